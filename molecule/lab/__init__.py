@@ -1,0 +1,1 @@
+"""What the scenarios share: the containers, and running Muster against them."""
