@@ -1,0 +1,30 @@
+---
+# TORQUE has no Debian package, so the nodes have its files and none of its daemons.
+prerun: false
+
+ansible:
+  env:
+    CONTAINERS_CONF: ${MOLECULE_PROJECT_DIRECTORY}/molecule/lab/containers.conf
+  playbooks:
+    create: ../lab/create.yml
+    destroy: ../lab/destroy.yml
+
+verifier:
+  name: testinfra
+  options:
+    config-file: ../pytest.ini
+
+scenario:
+  test_sequence:
+    - destroy
+    - create
+    - prepare
+    - verify before
+    - converge
+    - idempotence
+    - verify
+    - destroy
+  create_sequence: [create, prepare]
+  check_sequence: [create, prepare, verify before]
+  converge_sequence: [create, prepare, converge]
+  destroy_sequence: [destroy]
