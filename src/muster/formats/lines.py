@@ -1,0 +1,56 @@
+"""Bytes to numbered lines and back, without loss."""
+
+import re
+from typing import Iterable, List, NamedTuple
+
+BLANKS = " \t\n\r\v\f"  # C's isspace(); Python's own idea of white space is wider.
+BYTE_ORDER_MARK = "\ufeff"
+
+_WORD = re.compile("[^" + BLANKS + "]+")
+
+
+class Line(NamedTuple):
+    number: int
+    text: str
+    ending: str
+
+
+def decode(data: bytes) -> str:
+    return data.decode("utf-8", "surrogateescape")
+
+
+def encode(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+def split(data: bytes) -> List[Line]:
+    *whole, last = decode(data).split("\n")
+    lines = [
+        Line(number, text[:-1], "\r\n") if text.endswith("\r") else Line(number, text, "\n")
+        for number, text in enumerate(whole, 1)
+    ]
+    if last:
+        lines.append(Line(len(lines) + 1, last, ""))
+    return lines
+
+
+def render(lines: Iterable[Line]) -> bytes:
+    return encode("".join(line.text + line.ending for line in lines))
+
+
+def words(text: str) -> List[str]:
+    return _WORD.findall(text)
+
+
+def uncommented_words(text: str) -> List[str]:
+    return words(text.partition("#")[0])
+
+
+def trailing_comment(text: str) -> str:
+    """The comment in a line, with its `#`, or nothing."""
+    _, mark, comment = text.partition("#")
+    return (mark + comment).rstrip(BLANKS)
+
+
+def is_binary(data: bytes) -> bool:
+    return b"\0" in data
