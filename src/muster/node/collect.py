@@ -1,0 +1,29 @@
+"""Run the probes on one host."""
+
+import importlib
+import os
+import socket
+
+from . import machine, resolver
+from .root import Root
+from .survey import Json, Survey
+
+
+def collect(root: Root, request: Json) -> Json:
+    survey = Survey(root, request)
+    for probe in request["probes"]:
+        importlib.import_module(".probes." + probe, __package__).probe(survey)
+    if root.is_live:
+        hostname = socket.gethostname()
+        survey.facts.update(
+            hostname=hostname,
+            addresses=machine.addresses(),
+            cpus=os.cpu_count(),
+            instance=machine.instance(),
+            lookups=resolver.resolve_all(survey.names_to_resolve | {hostname}),
+        )
+    return {"files": survey.files, "contents": survey.contents, "facts": survey.facts, "is_server": survey.is_server}
+
+
+def resolve(root: Root, request: Json) -> Json:
+    return {"lookups": resolver.resolve_all(request["names"])}

@@ -1,0 +1,37 @@
+"""Answer one request from the controller."""
+
+import base64
+import importlib
+import json
+import os
+import sys
+import threading
+import zlib
+
+from .root import Root
+from .survey import Json
+
+MARK = "MUSTER-ANSWER:"  # Login scripts and sudo print things too.
+READ_TIME_LIMIT = 60
+_MODULES = {"collect": ".collect", "resolve": ".collect", "commit": ".commit"}
+
+
+def main(request: Json) -> None:
+    os.umask(0o022)
+    answer = {"failure": "reading took more than {} s: a mount may be hung".format(READ_TIME_LIMIT)}
+
+    def work() -> None:
+        nonlocal answer
+        try:
+            module = importlib.import_module(_MODULES[request["operation"]], __package__)
+            answer = getattr(module, request["operation"])(Root(), request)
+        except Exception as error:
+            answer = {"failure": "{} failed: {!r}".format(request["operation"], error)}
+
+    worker = threading.Thread(target=work, daemon=True)
+    worker.start()
+    worker.join(None if request["operation"] == "commit" else READ_TIME_LIMIT)
+    packed = base64.b64encode(zlib.compress(json.dumps(answer).encode(), 1)).decode()
+    sys.stdout.write("\n" + MARK + packed + ":\n")
+    sys.stdout.flush()
+    os._exit(0)  # A thread may still be stuck in the kernel or the resolver.

@@ -1,0 +1,10 @@
+"""A host's identity, and how it resolves names."""
+
+from ..survey import Survey
+
+
+def probe(survey: Survey) -> None:
+    for path in ("/etc/hosts", "/etc/host.conf", "/etc/nsswitch.conf", "/etc/machine-id", "/etc/hosts.equiv"):
+        survey.read(path)
+    if not survey.read("/etc/hostname"):
+        survey.read("/etc/sysconfig/network")

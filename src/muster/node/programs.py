@@ -1,0 +1,33 @@
+"""Run a read-only system program. No config file ever chooses which."""
+
+import os
+from typing import Optional, Sequence, Tuple
+
+_TIME_LIMIT = 10
+_DIRECTORIES = ("/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin", "/sbin", "/bin")
+
+
+def find(name: str, also_in: Sequence[str] = ()) -> Optional[str]:
+    """Only a program that root alone can change: collection runs as root."""
+    for directory in list(also_in) + list(_DIRECTORIES):
+        path = os.path.join(directory, name)
+        if os.path.isfile(path) and os.access(path, os.X_OK):
+            status = os.stat(path)
+            if status.st_uid == 0 and not status.st_mode & 0o002:
+                return path
+    return None
+
+
+def run(arguments: Sequence[str]) -> Tuple[bool, str]:
+    """Whether it succeeded, and what it printed."""
+    import subprocess  # Slow to import, and most nodes run nothing.
+
+    try:
+        done = subprocess.run(
+            arguments, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=_TIME_LIMIT
+        )
+    except subprocess.TimeoutExpired:
+        return False, "no answer in {} s".format(_TIME_LIMIT)
+    except OSError as error:
+        return False, str(error.strerror)
+    return done.returncode == 0, done.stdout.decode("utf-8", "replace")

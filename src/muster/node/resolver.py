@@ -1,0 +1,46 @@
+"""Ask the node's own resolver, so that DNS, LDAP and files all answer as they do for its daemons."""
+
+import socket
+import threading
+import time
+from typing import Dict, Iterable
+
+from .survey import Json
+
+TIME_LIMIT = 15  # Seconds for all names together: a dead DNS server must not hold up the run.
+_THREADS = 16
+
+
+def resolve_all(names: Iterable[str]) -> Dict[str, Json]:
+    todo = sorted({name.lower() for name in names if name}, reverse=True)
+    answers: Dict[str, Json] = {name: {"error": "no answer in {} s".format(TIME_LIMIT)} for name in todo}
+
+    def work() -> None:
+        while True:
+            try:
+                name = todo.pop()
+            except IndexError:
+                return
+            answers[name] = _resolve(name)
+
+    threads = [threading.Thread(target=work, daemon=True) for _ in range(min(_THREADS, len(todo)))]
+    for thread in threads:
+        thread.start()
+    deadline = time.monotonic() + TIME_LIMIT
+    for thread in threads:
+        thread.join(max(0, deadline - time.monotonic()))
+    return dict(answers)
+
+
+def _resolve(name: str) -> Json:
+    try:
+        # As bytes, or Python would apply IDNA rules that a C daemon does not.
+        raw = name.encode("utf-8", "surrogateescape")
+        found = socket.getaddrinfo(raw, None, socket.AF_INET, socket.SOCK_STREAM, 0, socket.AI_CANONNAME)
+    except socket.gaierror as error:
+        if error.errno in (socket.EAI_NONAME, getattr(socket, "EAI_NODATA", None)):
+            return {"addresses": []}
+        return {"error": error.strerror}
+    except (OSError, ValueError) as error:
+        return {"error": str(error)}
+    return {"addresses": [entry[4][0] for entry in found], "canonical": found[0][3] or name}

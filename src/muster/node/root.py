@@ -1,0 +1,77 @@
+"""A host's file system: the running machine's own, or a directory that stands for one."""
+
+import errno
+import hashlib
+import os
+import posixpath
+import stat
+from typing import Callable, List, Optional
+
+SIZE_LIMIT = 16 * 1024 * 1024  # An /etc/hosts for 10,000 nodes is under 1 MiB.
+_LINK_LIMIT = 40  # The kernel's own.
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+class Root:
+    def __init__(self, top: Optional[str] = None) -> None:
+        self.is_live = top is None
+        self._top = os.path.realpath(top).rstrip("/") if top else ""
+
+    def resolve(self, path: str, stop_at: Callable[[str], bool] = lambda path: False) -> str:
+        """`path` with its symbolic links followed, never out of the root, and not below `stop_at`."""
+        done, links = "/", 0
+        todo = path.split("/")
+        while todo:
+            done = posixpath.normpath(posixpath.join(done, todo.pop(0)))
+            if stop_at(done):
+                return posixpath.normpath(posixpath.join(done, *todo))
+            try:
+                target = os.readlink(self._top + done)
+            except OSError:
+                continue
+            links += 1
+            if links > _LINK_LIMIT:
+                raise OSError(errno.ELOOP, os.strerror(errno.ELOOP))
+            done = "/" if target.startswith("/") else posixpath.dirname(done)
+            todo = target.split("/") + todo
+        return done
+
+    def real(self, path: str) -> str:
+        """Where this process finds the host's `path`."""
+        return self._top + self.resolve(path)
+
+    def exists(self, path: str) -> bool:
+        try:
+            return os.path.exists(self.real(path))
+        except (OSError, ValueError):
+            return False
+
+    def names_in(self, directory: str) -> List[str]:
+        try:
+            return sorted(os.listdir(self.real(directory)))
+        except OSError:
+            return []
+
+    def read(self, path: str) -> bytes:
+        real = self.real(path)
+        # Opening a FIFO would hang, and opening a device can act on it.
+        if not stat.S_ISREG(os.stat(real).st_mode):
+            raise OSError(errno.EINVAL, "Not a regular file")
+        try:
+            descriptor = os.open(real, os.O_RDONLY | os.O_NONBLOCK | getattr(os, "O_NOATIME", 0))
+        except PermissionError:  # Only its owner may leave a file's access time alone.
+            descriptor = os.open(real, os.O_RDONLY | os.O_NONBLOCK)
+        with os.fdopen(descriptor, "rb") as file:
+            data = file.read(SIZE_LIMIT + 1)
+        if len(data) > SIZE_LIMIT:
+            raise OSError(errno.EFBIG, "Larger than {} MiB".format(SIZE_LIMIT >> 20))
+        return data
+
+    def read_or_nothing(self, path: str) -> bytes:
+        try:
+            return self.read(path)
+        except OSError:
+            return b""

@@ -1,0 +1,79 @@
+"""What the probes have found on one host so far."""
+
+import os
+import stat
+from typing import Any, Callable, Dict, List, Optional, Set
+
+from ..formats import lines
+from .root import Root, digest
+
+Json = Dict[str, Any]
+
+
+class Survey:
+    def __init__(self, root: Root, request: Json) -> None:
+        self.root = root
+        self.variables: Json = request["variables"]
+        self.files: Dict[str, Json] = {}
+        self.contents: Dict[str, str] = {}
+        self.facts: Json = {}
+        self.names_to_resolve: Set[str] = {request["name"]}
+        self.is_server = False  # A server resolves every host of the inventory.
+
+    def stat(self, path: str) -> Json:
+        if path not in self.files:
+            try:
+                self.files[path] = self._describe(path)
+            except (FileNotFoundError, NotADirectoryError):
+                self.files[path] = {"kind": "absent"}
+            except OSError as error:
+                self.files[path] = {"kind": "unknown", "error": error.strerror}
+        return self.files[path]
+
+    def read(self, path: str, redact: Optional[Callable[[bytes], bytes]] = None) -> bytes:
+        """Record a file, and give its content: nothing, if it is missing or can't be read."""
+        record = self.stat(path)
+        if record["kind"] in ("absent", "unknown"):
+            return b""
+        try:
+            data = self.root.read(path)
+        except OSError as error:
+            record["error"] = error.strerror
+            return b""
+        if lines.is_binary(data):
+            is_utf16 = data[:2] in (b"\xff\xfe", b"\xfe\xff")
+            record["error"] = "Saved as UTF-16, not as plain text" if is_utf16 else "Binary, not text"
+            return b""
+        kept = redact(data) if redact else data
+        record.update(content=digest(kept), redacted=kept != data)
+        self.contents[record["content"]] = lines.decode(kept)
+        return kept
+
+    def read_directory(self, directory: str, suffix: str, redact: Optional[Callable[[bytes], bytes]] = None) -> None:
+        for name in self.root.names_in(directory):
+            if name.endswith(suffix) and not name.startswith("."):
+                self.read(directory + "/" + name, redact)
+
+    def stat_with_parents(self, path: str) -> None:
+        for each in with_parents(path):
+            self.stat(each)
+
+    def _describe(self, path: str) -> Json:
+        status = os.stat(self.root.real(path))
+        parent, name = os.path.split(path)
+        kind = "file" if stat.S_ISREG(status.st_mode) else "directory" if stat.S_ISDIR(status.st_mode) else "other"
+        return {
+            "kind": kind,
+            "mode": stat.S_IMODE(status.st_mode),
+            "uid": status.st_uid,
+            "gid": status.st_gid,
+            "modified": status.st_mtime,
+            "hard_links": status.st_nlink,
+            "is_symlink": os.path.islink(os.path.join(self.root.real(parent), name)),
+        }
+
+
+def with_parents(path: str) -> List[str]:
+    """/a/b gives /a and /a/b."""
+    parts = path.strip("/").split("/")
+    return ["/" + "/".join(parts[: count + 1]) for count in range(len(parts))]

@@ -1,0 +1,1 @@
+"""What was collected from a cluster. Everything after this runs offline."""

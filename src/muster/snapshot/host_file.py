@@ -1,0 +1,120 @@
+"""host.yml: what the files of a copied host can't say."""
+
+import difflib
+import ipaddress
+import json
+import re
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import yaml
+
+from muster.failure import MusterError
+from muster.formats import mounts
+from muster.variables import schema
+
+PATH = "/host.yml"
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # Every scalar stays text: 2.10 is no float, nor 0644 an int.
+
+
+class Access(NamedTuple):
+    mode: int
+    owner: str | None
+    group: str | None
+
+
+def parse(data: bytes, where: str) -> dict[str, Any]:
+    try:
+        document = yaml.load(data, _LOADER) or {}
+    except yaml.YAMLError as error:
+        raise MusterError(f"{where} is not valid YAML: {describe_yaml_error(error)}") from None
+    if not isinstance(document, dict):
+        raise MusterError(f"{where} must be a mapping, with keys such as addresses and cpus")
+    facts = {}
+    for key, value in document.items():
+        if key not in _KEYS:
+            close = difflib.get_close_matches(key, _KEYS, 1)
+            hint = f"did you mean {close[0]}?" if close else "the keys are " + ", ".join(_KEYS)
+            raise MusterError(f"{where} has an unknown key, {key}: {hint}")
+        try:
+            if value not in ("null", "~") and (value != "" or key == "qmgr"):
+                facts[key] = _KEYS[key](value)
+        except ValueError as expected:
+            raise MusterError(f"{where}: {key} must be {expected}") from None
+        except MusterError as error:
+            raise MusterError(f"{where}: {error}") from None
+    return facts
+
+
+def describe_yaml_error(error: yaml.YAMLError) -> str:
+    if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
+        return f"line {error.problem_mark.line + 1}: {error.problem}"
+    return " ".join(str(error).split())
+
+
+def with_access(data: bytes, path: str, access: Access) -> bytes:
+    """The file with one entry of `modes` replaced, and every other byte as it was."""
+    codec = {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}.get(data[:2], "utf-8")
+    text = data.decode(codec)
+    document = yaml.compose(text, yaml.BaseLoader)
+    for key, modes in document.value if document else []:
+        for name, value in modes.value if key.value == "modes" else []:
+            if mounts.normal(name.value) == path:
+                owner = f" {access.owner}:{access.group}" if access.owner else ""
+                new = json.dumps(f"{access.mode:04o}{owner}")
+                return (text[: value.start_mark.index] + new + text[value.end_mark.index :]).encode(codec)
+    raise MusterError(f"host.yml no longer lists {path} under modes")
+
+
+def _addresses(value: object) -> list[dict[str, str]]:
+    try:
+        return [{"address": each} for each in schema.words(value) if ipaddress.ip_interface(each).version == 4]
+    except ValueError:
+        raise ValueError("a list of addresses, such as [192.0.2.7] or [192.0.2.7/24]") from None
+
+
+def _cpus(value: object) -> int:
+    if not re.fullmatch(r"[1-9][0-9]{0,8}", str(value)):
+        raise ValueError("a positive number")
+    return int(str(value))
+
+
+def _mapping(value: object) -> Mapping[str, object]:
+    if not isinstance(value, dict):
+        raise ValueError("a mapping")
+    return value
+
+
+def _modes(value: object) -> dict[str, Access]:
+    modes = {}
+    for path, access in _mapping(value).items():
+        match = re.fullmatch(r"0?([0-7]{3,4})(?:\s+([^\s:]+):([^\s:]+))?", str(access).strip())
+        if not match:
+            raise ValueError(f'a mapping from path to "0644 root:root", and {path} is {access!r}')
+        modes[mounts.normal(path)] = Access(int(match[1], 8), match[2], match[3])
+    return modes
+
+
+def _output(value: object) -> str:
+    if not isinstance(value, str):
+        raise ValueError("text")
+    return value
+
+
+def _boolean(value: object) -> bool:
+    if str(value).lower() not in ("true", "yes", "on", "false", "no", "off"):
+        raise ValueError("true or false")
+    return str(value).lower() in ("true", "yes", "on")
+
+
+_KEYS: dict[str, Callable[[object], Any]] = {
+    "addresses": _addresses,
+    "cpus": _cpus,
+    "os": schema.text,
+    "versions": lambda value: {name: schema.text(version) for name, version in _mapping(value).items()},
+    "groups": schema.words,
+    "vars": lambda value: schema.checked(_mapping(value)),
+    "qmgr": _output,
+    "modes": _modes,
+    "partial": _boolean,
+}

@@ -1,0 +1,25 @@
+"""A job script on the controller, to follow through the cluster."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from muster.failure import MusterError
+from muster.formats import lines
+from muster.node.root import Root
+
+
+@dataclass(frozen=True)
+class Job:
+    path: str
+    script: bytes
+
+
+def read_job(path: Path) -> Job:
+    try:
+        script = Root().read(os.path.abspath(path))
+    except OSError as error:
+        raise MusterError(f"can't read the job script {path}: {error.strerror}") from None
+    if lines.is_binary(script):
+        raise MusterError(f"the job script {path} is binary or UTF-16, and qsub takes plain text")
+    return Job(str(path), script)

@@ -1,0 +1,66 @@
+"""A snapshot in memory."""
+
+import pkgutil
+import time
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from muster.formats import lines
+from muster.node import probes
+from muster.node.survey import Json
+
+
+@dataclass(frozen=True, slots=True)
+class FileRecord:
+    kind: Literal["file", "directory", "other", "absent", "unknown"]
+    content: str | None = None  # A digest, and the key to Snapshot.contents.
+    redacted: bool = False
+    error: str | None = None
+    mode: int | None = None
+    uid: int | None = None
+    gid: int | None = None
+    owner: str | None = None  # Names, where host.yml gives them in place of ids.
+    group: str | None = None
+    modified: float | None = None
+    hard_links: int = 1
+    is_symlink: bool = False
+
+
+@dataclass
+class HostRecord:
+    name: str
+    groups: list[str] = field(default_factory=list)
+    variables: dict[str, Any] = field(default_factory=dict)
+    files: dict[str, FileRecord] = field(default_factory=dict)
+    facts: Json = field(default_factory=dict)
+    root: str | None = None  # The directory that stands for it. None for a live node.
+    is_copy: bool = False  # Its root has a host.yml.
+    is_partial: bool = False
+    is_server: bool = False
+    is_skipped: bool = False  # In the inventory, and outside this run.
+    failure: str | None = None
+
+
+@dataclass
+class Snapshot:
+    hosts: dict[str, HostRecord] = field(default_factory=dict)
+    contents: dict[str, bytes] = field(default_factory=dict)
+    taken: float = field(default_factory=time.time)
+
+    def add(self, host: HostRecord, contents: dict[str, bytes]) -> None:
+        self.hosts[host.name] = host
+        for digest, data in contents.items():
+            self.contents.setdefault(digest, data)
+
+
+def collect_request(host: HostRecord) -> Json:
+    names = [module.name for module in pkgutil.iter_modules(probes.__path__)]
+    return {"operation": "collect", "name": host.name, "variables": host.variables, "probes": names}
+
+
+def absorb(host: HostRecord, answer: Json) -> dict[str, bytes]:
+    """Fill a record from a node's answer, and give the contents of its files."""
+    host.files = {path: FileRecord(**fields) for path, fields in answer["files"].items()}
+    host.facts |= answer["facts"]
+    host.is_server = answer["is_server"]
+    return {digest: lines.encode(text) for digest, text in answer["contents"].items()}

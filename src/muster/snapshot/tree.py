@@ -1,0 +1,64 @@
+"""Read a cluster on disk."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from muster.failure import MusterError
+from muster.node.collect import collect
+from muster.node.root import Root
+from muster.snapshot import host_file
+from muster.snapshot.records import FileRecord, HostRecord, Snapshot, absorb, collect_request
+from muster.variables.general import TEMPLATE_DIR
+
+
+def read_tree(top: Path, variables: dict[str, Any] | None = None) -> Snapshot:
+    roots = sorted(path for path in (top / "hosts").glob("[!.]*") if path.is_dir())
+    if not roots:
+        raise MusterError(f"{top} is not a tree: it has no hosts/HOST/ directories. For an inventory, use -i {top}")
+    snapshot = Snapshot()
+    for root in roots:
+        host = HostRecord(root.name, variables=dict(variables or {}))
+        snapshot.add(host, read_root(host, root))
+    return snapshot
+
+
+def top_of(root: Path) -> Path:
+    return root.parent.parent if root.parent.name == "hosts" else root.parent
+
+
+def read_root(host: HostRecord, path: Path) -> dict[str, bytes]:
+    """Fill a record from the directory that stands for its host. Variables already in it outrank host.yml's."""
+    host.root = os.path.abspath(path)
+    if not os.path.isdir(path) or not os.access(path, os.R_OK | os.X_OK):
+        host.failure = f"its root, {path}, is not a directory that can be read"
+        return {}
+    root = Root(host.root)
+    stated: dict[str, Any] = {}
+    host.is_copy = root.exists(host_file.PATH)
+    if host.is_copy:
+        try:
+            stated = host_file.parse(root.read(host_file.PATH), f"{path}{host_file.PATH}")
+        except OSError as error:
+            host.failure = f"its host.yml can't be read: {error.strerror}"
+            return {}
+    own_variables = stated.pop("vars", {})
+    if TEMPLATE_DIR.name in own_variables:
+        # Templates are code, and a tree may be someone else's support bundle.
+        raise MusterError(f"{path}{host_file.PATH} can't set {TEMPLATE_DIR.name}: give it with -e, or in an inventory")
+    host.variables = own_variables | host.variables
+    host.groups = sorted({*host.groups, *stated.pop("groups", [])})
+    host.is_partial = stated.pop("partial", False)
+    modes = stated.pop("modes", {})
+    host.facts |= stated
+    contents = absorb(host, collect(root, collect_request(host)))
+    # An image that root doesn't own was copied without its owners, and so probably without its modes.
+    if host.is_copy or os.stat(path).st_uid != 0:
+        host.files = {name: _with_access(record, modes.get(name)) for name, record in host.files.items()}
+    return contents
+
+
+def _with_access(record: FileRecord, access: host_file.Access | None) -> FileRecord:
+    record = replace(record, mode=None, uid=None, gid=None, modified=None, hard_links=1, is_symlink=False)
+    return replace(record, mode=access.mode, owner=access.owner, group=access.group) if access else record

@@ -1,0 +1,1 @@
+"""The `muster_*` inventory variables: one module declares those of each system."""

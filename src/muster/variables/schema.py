@@ -1,0 +1,83 @@
+"""Check variables, and turn them into plain values."""
+
+import difflib
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from muster.discovery import members
+from muster.failure import MusterError
+
+PREFIX = "muster_"
+
+
+@dataclass(frozen=True)
+class Variable:
+    name: str
+    convert: Callable[[object], Any]  # Raises ValueError with what it expected.
+    is_for_run: bool = False  # It steers one run, says nothing of a host, and is kept in no snapshot.
+
+
+@cache
+def declared() -> dict[str, Variable]:
+    return {each.name: each for each in members("muster.variables") if isinstance(each, Variable)}
+
+
+def select(names: Iterable[object], *, for_run: bool = False) -> list[str]:
+    """Those of `names` that Muster reads. A near miss is refused, and a site's own `muster_x` is left alone."""
+    known = declared()
+    selected = []
+    for name in names:
+        if not isinstance(name, str) or not name.startswith(PREFIX):
+            continue
+        if name in known:
+            if known[name].is_for_run == for_run:
+                selected.append(name)
+        elif close := difflib.get_close_matches(name[len(PREFIX) :], [each[len(PREFIX) :] for each in known], 1, 0.88):
+            raise MusterError(f"there is no variable {name}: did you mean {PREFIX}{close[0]}?")
+    return selected
+
+
+def checked(values: Mapping[str, object], *, for_run: bool = False) -> dict[str, Any]:
+    result = {}
+    for name in select(values, for_run=for_run):
+        if values[name] is None or values[name] == "":
+            continue
+        try:
+            result[str(name)] = declared()[name].convert(values[name])
+        except ValueError as expected:
+            raise MusterError(f"{name} must be {expected}, and is {values[name]!r}") from None
+    return result
+
+
+def text(value: object) -> str:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, str | int | float)
+        or re.search(r"[\0-\x08\n-\x1f]", str(value))
+    ):
+        raise ValueError("one line of text")
+    return f"{value}".strip()
+
+
+def absolute_path(value: object) -> str:
+    if not isinstance(value, str) or not value.startswith("/"):
+        raise ValueError("an absolute path")
+    return text(value)
+
+
+def words(value: object) -> list[str]:
+    """A list, or text with commas, as `-e name=a,b` gives."""
+    items = value.split(",") if isinstance(value, str) else value
+    if not isinstance(items, list | tuple) or not all(isinstance(item, str | int) for item in items):
+        raise ValueError("a list of names, or names separated by commas")
+    return [text(item) for item in items if text(item)]
+
+
+def host_names(value: object) -> list[str]:
+    names = words(value)
+    if not all(re.fullmatch(r"\w[\w.-]*", name, re.ASCII) for name in names):
+        raise ValueError("a host name, or a list of them")
+    return names
