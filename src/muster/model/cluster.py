@@ -1,0 +1,83 @@
+"""The whole cluster, as rules see it."""
+
+from functools import cached_property
+from typing import TypeVar
+
+from muster.discovery import members
+from muster.failure import MusterError
+from muster.model.host import Host, Parses
+from muster.model.names import Names
+from muster.model.system import Need, System
+from muster.model.terms import Gap
+from muster.snapshot.job import Job
+from muster.snapshot.records import Snapshot
+from muster.variables.general import GOLDEN_HOST, ROLES
+
+S = TypeVar("S", bound=System)
+
+
+def system_types() -> list[type[System]]:
+    found = (each for each in members("muster.model") if isinstance(each, type) and issubclass(each, System))
+    return [each for each in dict.fromkeys(found) if each is not System]
+
+
+class Cluster:
+    def __init__(self, snapshot: Snapshot, job: Job | None = None) -> None:
+        self.snapshot = snapshot
+        self.job = job
+        parses = Parses(snapshot.contents)
+        self.inventory = {name: Host(record, parses) for name, record in sorted(snapshot.hosts.items())}
+        self.hosts: list[Host] = []  # Those that were read.
+        self.unread: list[Host] = []
+        instances: dict[str, Host] = {}
+        for host in self.inventory.values():
+            if host.record.failure:
+                host.gaps[Gap(host.name, host.record.failure, is_unread=True)] = None
+            if host.record.failure or host.record.is_skipped:
+                self.unread.append(host)
+            elif (first := instances.setdefault(host.facts.get("instance") or host.name, host)) is host:
+                self.hosts.append(host)
+            else:
+                host.undecided(f"the same machine as {first.name}, and judged under that name")
+        self.systems = [each(self) for each in system_types()]
+        self._check_variables()
+
+    def system(self, kind: type[S]) -> S:
+        return next(each for each in self.systems if isinstance(each, kind))
+
+    @cached_property
+    def names(self) -> Names:
+        return Names(self.hosts)
+
+    @cached_property
+    def needs(self) -> list[Need]:
+        own = [need for host in self.hosts for need in self.advertised(host)]
+        return own + [need for system in self.systems for need in system.needs()]
+
+    def advertised(self, host: Host) -> list[Need]:
+        return [need for system in self.systems for need in system.advertised(host)]
+
+    def roles(self, host: Host) -> frozenset[str]:
+        return frozenset(role for system in self.systems for role in system.roles(host))
+
+    def pools(self, host: Host) -> tuple[str | None, ...]:
+        return tuple(system.pool(host) for system in self.systems)
+
+    def are_apart(self, one: Host, other: Host) -> bool:
+        """Whether they are known to be in separate clusters, which may reuse names and private addresses."""
+        pairs = [pair for pair in zip(self.pools(one), self.pools(other), strict=True) if all(pair)]
+        return bool(pairs) and all(first != second for first, second in pairs)
+
+    @property
+    def gaps(self) -> list[Gap]:
+        return [gap for host in self.inventory.values() for gap in host.gaps]
+
+    def _check_variables(self) -> None:
+        known = [role for system in self.systems for role in system.role_names]
+        for host in self.hosts:
+            for role in host.variable(ROLES) or []:
+                if role not in known:
+                    raise MusterError(f"{ROLES.name} of {host.name} has {role}, and the roles are {', '.join(known)}")
+            golden = host.variable(GOLDEN_HOST)
+            if golden and golden not in self.inventory:
+                raise MusterError(f"{GOLDEN_HOST.name} of {host.name} is {golden}, which is not among the hosts")

@@ -1,0 +1,146 @@
+"""One host's files and facts."""
+
+import ipaddress
+from collections.abc import Callable, Hashable
+from functools import cached_property
+from typing import Any, TypeVar
+
+from muster.formats import accounts, etc_hosts, lines, shell_variables
+from muster.model.terms import Answer, Gap, Place
+from muster.snapshot.records import FileRecord, HostRecord
+from muster.variables.schema import Variable
+
+T = TypeVar("T")
+
+_ABSENT = FileRecord("absent")
+# Below 10 on some distributions and not on others, so a name alone decides nothing.
+_SYSTEM_NAMES = frozenset(lines.words("adm bin daemon disk kmem lp mail man mem news operator sys tty uucp wheel"))
+
+
+class Parses:
+    """Each distinct content is parsed once, however many hosts have it."""
+
+    def __init__(self, contents: dict[str, bytes]) -> None:
+        self.contents = contents
+        self._results: dict[Hashable, Any] = {}
+
+    def of(self, parser: Callable[[bytes], T], digest: str | None) -> T:
+        if (parser, digest) not in self._results:
+            self._results[parser, digest] = parser(self.contents[digest] if digest else b"")
+        result: T = self._results[parser, digest]
+        return result
+
+
+class Host:
+    def __init__(self, record: HostRecord, parses: Parses) -> None:
+        self.record = record
+        self.name = record.name
+        self.facts = record.facts
+        self.is_live = record.root is None
+        self.gaps: dict[Gap, None] = {}  # What was asked of this host, and is not known.
+        self._parses = parses
+
+    def __repr__(self) -> str:
+        return f"Host({self.name})"
+
+    def at(self, path: str | None = None, line: int | None = None) -> Place:
+        return Place(self.name, path, line)
+
+    def variable(self, variable: Variable) -> Any:
+        return self.record.variables.get(variable.name)
+
+    def file(self, path: str) -> FileRecord:
+        return self.record.files.get(path, _ABSENT)
+
+    def exists(self, path: str) -> Answer:
+        kind = self.file(path).kind
+        if kind == "unknown" or (kind == "absent" and self.record.is_partial):
+            return Answer.UNKNOWN
+        return Answer.of(kind != "absent")
+
+    def read(self, path: str, parser: Callable[[bytes], T]) -> T | None:
+        """A file that an answer needs. A missing one reads as empty; an unknown one is None, and a gap."""
+        file = self.file(path)
+        if file.error or self.exists(path) is Answer.UNKNOWN:
+            cause = file.error or "Not in this partial copy"
+            if cause == "Permission denied" and self.is_live:
+                cause += " (set ansible_become, or use --become)"
+            self.gaps[Gap(self.name, f"{path} was not read: {cause}", is_unread=True)] = None
+            return None
+        return self._parses.of(parser, file.content)
+
+    def peek(self, path: str, parser: Callable[[bytes], T]) -> T:
+        """A file that an answer can do without. Unless it was read, it reads as empty."""
+        return self._parses.of(parser, self.file(path).content)
+
+    def paths_in(self, directory: str) -> list[str]:
+        return [path for path in self.record.files if path.startswith(directory + "/")]
+
+    def undecided(self, reason: str) -> None:
+        self.gaps[Gap(self.name, reason)] = None
+
+    def line_text(self, path: str, number: int) -> str | None:
+        found = self.peek(path, lines.split)
+        return found[number - 1].text if 0 < number <= len(found) else None
+
+    @cached_property
+    def stored_hostname(self) -> tuple[str | None, Place]:
+        """The name that the host takes at boot, and where it is written."""
+        for line in self.peek("/etc/hostname", lines.split):
+            if words := lines.uncommented_words(line.text.lstrip(lines.BYTE_ORDER_MARK)):
+                return _unless_placeholder(words[0]), self.at("/etc/hostname", line.number)
+        if variable := self.peek("/etc/sysconfig/network", shell_variables.parse).by_name.get("HOSTNAME"):
+            return _unless_placeholder(variable.value), self.at("/etc/sysconfig/network", variable.line)
+        return None, self.at("/etc/hostname")
+
+    @cached_property
+    def hostname(self) -> str | None:
+        if "hostname" in self.facts:
+            return str(self.facts["hostname"]).lower()
+        return self.stored_hostname[0]
+
+    @cached_property
+    def interfaces(self) -> dict[str, dict[str, str]] | None:
+        """Each IPv4 address but loopback, with its prefix and interface where they are known."""
+        if self.facts.get("addresses") is None:
+            return None
+        found = {each["address"].partition("/")[0]: each for each in self.facts["addresses"]}
+        return {address: each for address, each in found.items() if not etc_hosts.is_loopback(address)}
+
+    def has_address(self, address: str | None) -> Answer:
+        return Answer.of(None if self.interfaces is None else address in self.interfaces)
+
+    def is_on_network_of(self, own: str, other: str) -> bool:
+        """Whether `other` is on the subnet of its address `own`. Where no prefix is given, a /24."""
+        written = (self.interfaces or {})[own]["address"]
+        network = ipaddress.ip_interface(written if "/" in written else written + "/24").network
+        return ipaddress.ip_address(other) in network
+
+    def owner_is_above(self, path: str, uid: int) -> Answer:
+        file = self.file(path)
+        return self._is_above(file.uid, file.owner, "/etc/passwd", uid)
+
+    def group_is_above(self, path: str, gid: int) -> Answer:
+        file = self.file(path)
+        return self._is_above(file.gid, file.group, "/etc/group", gid)
+
+    def _is_above(self, number: int | None, name: str | None, database: str, limit: int) -> Answer:
+        if name == "root":
+            number = 0
+        elif name and name.isascii() and name.isdigit():
+            number = int(name)
+        elif name:
+            account = self.peek(database, accounts.parse).by_name.get(name)
+            if not account:
+                return Answer.UNKNOWN if name in _SYSTEM_NAMES else Answer.YES
+            number = account.id
+        return Answer.of(None if number is None else number > limit)
+
+
+def _unless_placeholder(name: str) -> str | None:
+    """An image that says `localhost` gets its real name at boot, from DHCP."""
+    return None if short(name) in ("", "localhost", "(none)") else name.lower()
+
+
+def short(name: str) -> str:
+    return name if etc_hosts.is_ipv4(name) else name.lower().partition(".")[0]

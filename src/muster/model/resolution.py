@@ -1,0 +1,98 @@
+"""What a name resolves to on one host: by its resolver's own answer, or else by its files."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+from muster.formats import etc_hosts, lines, nsswitch
+from muster.model.host import Host
+from muster.model.terms import Place
+
+HOSTS = "/etc/hosts"
+_NSSWITCH, _HOST_CONF = "/etc/nsswitch.conf", "/etc/host.conf"
+_DEFAULT_SOURCES = [nsswitch.Source("files", False), nsswitch.Source("dns", False)]
+
+
+@dataclass(frozen=True)
+class Resolution:
+    addresses: tuple[str, ...] = ()
+    canonical: str = ""
+    entry: etc_hosts.Entry | None = None  # The line that gives the first address.
+    doubt: str | None = None  # Why the answer is unknown.
+
+    @property
+    def address(self) -> str | None:
+        """The first, which is the one that daemons use."""
+        return self.addresses[0] if self.addresses else None
+
+    @property
+    def is_missing(self) -> bool:
+        return not self.addresses and not self.doubt
+
+    @property
+    def is_loopback(self) -> bool:
+        return etc_hosts.is_loopback(self.address or "")
+
+    def place_on(self, host: Host) -> Place:
+        return host.at(HOSTS, self.entry.line) if self.entry else host.at()
+
+
+def hosts_file(host: Host) -> etc_hosts.EtcHosts:
+    return host.peek(HOSTS, etc_hosts.parse)
+
+
+def view_of(host: Host) -> Hashable:
+    """Equal for hosts whose files give the same answers."""
+    return tuple((host.file(path).content, host.exists(path)) for path in (HOSTS, _NSSWITCH, _HOST_CONF))
+
+
+def resolve(host: Host, name: str) -> Resolution:
+    name = name.lower()
+    if etc_hosts.is_ipv4(name):
+        return Resolution((name,), name)
+    answer = host.facts.get("lookups", {}).get(name)
+    if answer is None:
+        return resolve_by_files(host, name)
+    if "error" in answer:
+        return Resolution(doubt=f"the resolver failed: {answer['error']}")
+    addresses = tuple(dict.fromkeys(answer["addresses"]))
+    entries = (entry for entry in hosts_file(host).by_name.get(name, []) if (entry.ipv4,) == addresses[:1])
+    return Resolution(addresses, answer.get("canonical", ""), next(entries, None))
+
+
+def resolve_by_files(host: Host, name: str) -> Resolution:
+    switch, table = host.read(_NSSWITCH, nsswitch.parse), host.read(HOSTS, etc_hosts.parse)
+    if switch is None or table is None:
+        return Resolution(doubt="its name-service files were not read")
+    database = switch.databases.get("hosts")
+    for source in database.sources if database else _DEFAULT_SOURCES:
+        if source.name in ("files", "resolve") and (entries := table.by_name.get(name)):
+            if not host.peek(_HOST_CONF, _has_multi):
+                entries = entries[:1]
+            else:
+                entries = sorted(entries, key=lambda entry: _distance(host, entry.ipv4 or ""))
+            addresses = tuple(dict.fromkeys(entry.ipv4 or "" for entry in entries))
+            return Resolution(addresses, table.by_name[name][0].names[0], entries[0])
+        if source.name == "files" and source.ends_search:
+            break
+        if _might_know(source.name, host, name):
+            return Resolution(doubt=f"names come from {source.name}, which only a live node can ask")
+    return Resolution()
+
+
+def _distance(host: Host, address: str) -> int:
+    """getaddrinfo() puts loopback first, and then the host's own networks."""
+    if etc_hosts.is_loopback(address):
+        return 0
+    return 1 if any(host.is_on_network_of(own, address) for own in host.interfaces or ()) else 2
+
+
+def _might_know(source: str, host: Host, name: str) -> bool:
+    if source == "myhostname":
+        return name in (host.hostname, "localhost")
+    if source.startswith("mdns") and source.endswith("_minimal"):
+        return name.endswith(".local")
+    return source not in ("files", "mymachines")
+
+
+def _has_multi(data: bytes) -> bool:
+    return any(lines.uncommented_words(line.text.lower()) == ["multi", "on"] for line in lines.split(data))

@@ -1,0 +1,119 @@
+"""Whether a path on a host is one that other hosts see too."""
+
+import fnmatch
+import ipaddress
+
+from muster.formats import exports, mounts
+from muster.formats.mounts import Mount, is_within
+from muster.model.host import Host
+from muster.model.names import Names
+from muster.model.resolution import resolve
+from muster.model.terms import Answer, Place
+
+MOUNTS, FSTAB = "/proc/mounts", "/etc/fstab"
+
+
+def locate(host: Host, path: str) -> str:
+    """`path`, with the symbolic links that were recorded followed."""
+    path = mounts.normal(path)
+    links: dict[str, str] = host.facts.get("links", {})
+    link = max((link for link in links if is_within(path, link)), key=len, default=None)
+    return links[link] + path[len(link) :] if link else path
+
+
+def mounted(host: Host) -> list[Mount] | None:
+    """None for an image, which has nothing mounted yet, and for a file that was not read."""
+    if host.file(MOUNTS).error:
+        host.read(MOUNTS, mounts.parse)
+    return host.peek(MOUNTS, mounts.parse).entries or None
+
+
+def mount_of(host: Host, path: str) -> Mount | None:
+    return mounts.covering(mounted(host) or [], locate(host, path))
+
+
+def is_shared(host: Host, path: str) -> Answer:
+    """Whether the path, or something below it, is mounted from elsewhere, automounted or exported."""
+    if is_exported(host, path):
+        return Answer.YES
+    entries, above, real = mounted(host), mount_of(host, path), locate(host, path)
+    if entries is None:
+        return Answer.UNKNOWN
+    below = [mount for mount in entries if is_within(mount.point, real)]
+    if any(_is_remote(mount) for mount in [*below, above] if mount):
+        return Answer.YES
+    # A root on NFS may hold the path or not. A copy's mounts may have been taken before autofs started.
+    if (above and not above.is_local) or (not host.is_live and _planned_automount(host, real)):
+        return Answer.UNKNOWN
+    return Answer.NO
+
+
+def missing_mount(host: Host, path: str) -> tuple[Place, Mount] | None:
+    """A shared file system that should be at or below the path, and is not mounted."""
+    entries, real = mounted(host), locate(host, path)
+    if entries is None:
+        return None
+    points = {mount.point for mount in entries}
+    for mount in host.peek(FSTAB, mounts.parse).entries:
+        is_due = "noauto" not in mount.options and not _is_automount(mount)
+        concerns_path = is_within(real, mount.point) or is_within(mount.point, real)
+        if is_due and concerns_path and _is_remote(mount) and locate(host, mount.point) not in points:
+            return host.at(FSTAB, mount.line), mount
+    planned = _planned_automount(host, real)
+    return planned if planned and host.is_live and is_shared(host, path) is Answer.NO else None
+
+
+def is_exported(host: Host, path: str) -> bool:
+    real = locate(host, path)
+    return any(is_within(real, export.path) or is_within(export.path, real) for _, export in _exports(host))
+
+
+def read_only_export(names: Names, client: Host, mount: Mount) -> Place | None:
+    """The line on the NFS server that makes a mount read-only, though the client asked to write."""
+    name, _, path = mount.source.partition(":")
+    server = names.identify(client, name) if mount.type.startswith("nfs") and path else None
+    if not server:
+        return None
+    above = [(place, export) for place, export in _exports(server) if is_within(mounts.normal(path), export.path)]
+    deepest = max((export.path for _, export in above), key=len, default=None)
+    fits = [(_fits(names, server, client, each.client), place, each) for place, each in above if each.path == deepest]
+    if any(answer is not Answer.NO and each.is_writable and each.client != "*" for answer, _, each in fits):
+        return None
+    # The most specific entry wins, and `*` is the least.
+    certain = sorted((fit for fit in fits if fit[0] is Answer.YES), key=lambda fit: fit[2].client == "*")
+    return certain[0][1] if certain and not certain[0][2].is_writable and deepest == mounts.normal(path) else None
+
+
+def _fits(names: Names, server: Host, client: Host, pattern: str) -> Answer:
+    if pattern.startswith("@") or client.interfaces is None:
+        return Answer.UNKNOWN
+    if any(character in pattern for character in "*?["):
+        matches = any(fnmatch.fnmatchcase(name, pattern.lower()) for name in names.of(client))
+        return Answer.YES if matches else Answer.UNKNOWN
+    found = resolve(server, pattern.partition("/")[0])
+    try:
+        network = ipaddress.ip_network(f"{found.address}/{pattern.partition('/')[2] or 32}", strict=False)
+    except ValueError:
+        return Answer.UNKNOWN
+    return Answer.of(any(ipaddress.ip_address(address) in network for address in client.interfaces))
+
+
+def _exports(host: Host) -> list[tuple[Place, exports.Export]]:
+    paths = ["/etc/exports", *host.paths_in("/etc/exports.d")]
+    return [(host.at(path, each.line), each) for path in paths for each in host.peek(path, exports.parse).entries]
+
+
+def _is_remote(mount: Mount) -> bool:
+    return not mount.is_local and mount.point != "/" and not mount.point.startswith(("/proc/", "/sys/", "/run/"))
+
+
+def _is_automount(mount: Mount) -> bool:
+    return any("systemd.automount" in option for option in mount.options)
+
+
+def _planned_automount(host: Host, path: str) -> tuple[Place, Mount] | None:
+    planned = [(FSTAB, mount) for mount in host.peek(FSTAB, mounts.parse).entries if _is_automount(mount)]
+    for master in ("/etc/auto.master", *host.paths_in("/etc/auto.master.d")):
+        planned += [(master, mount) for mount in host.peek(master, mounts.parse_auto_master).entries]
+    found = ((host.at(file, mount.line), mount) for file, mount in planned if is_within(path, mount.point))
+    return next(found, None)

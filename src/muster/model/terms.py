@@ -1,0 +1,42 @@
+"""The words that every answer is given in."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+
+class Answer(Enum):
+    YES = "yes"
+    NO = "no"
+    UNKNOWN = "unknown"
+
+    @classmethod
+    def of(cls, value: bool | None) -> "Answer":
+        return cls.UNKNOWN if value is None else cls.YES if value else cls.NO
+
+    def __bool__(self) -> bool:
+        raise TypeError("an Answer has three values: compare it with `is`")
+
+
+@dataclass(frozen=True)
+class Place:
+    host: str
+    path: str | None = None
+    line: int | None = None
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Something that Muster could not read, or could not decide."""
+
+    host: str
+    reason: str
+    is_unread: bool = False
+
+
+@dataclass(frozen=True)
+class FollowUp:
+    """What makes a running host notice a repair."""
+
+    action: str  # hang_up or set_hostname
+    name: str
+    pid_file: str = ""

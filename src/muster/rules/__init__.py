@@ -1,0 +1,1 @@
+"""Rules ask the model and yield findings. Every rule in every module below here is run."""

@@ -1,0 +1,79 @@
+"""A repair, as data. A rule says what should change, and a role's templates write the text."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, Literal
+
+from muster.model.terms import FollowUp, Place
+
+
+class FixClass(StrEnum):
+    SAFE = "safe"
+    REVIEW = "review"
+    MANUAL = "manual"
+
+
+@dataclass(frozen=True)
+class Text:
+    """Lines to be rendered by one of the role's templates."""
+
+    template: str
+    values: dict[str, Any] = field(default_factory=dict)
+
+
+def text(template: str, **values: Any) -> Text:
+    return Text(template, values)
+
+
+@dataclass(frozen=True)
+class Edit:
+    action: Literal["replace", "insert", "append", "create"]
+    path: str
+    line: int | None
+    texts: tuple[Text, ...]
+    drop_cr: bool = False  # New lines end as the file's do, unless that is the fault.
+
+
+def replace(place: Place, *texts: Text, drop_cr: bool = False) -> Edit:
+    return Edit("replace", place.path or "", place.line, texts, drop_cr)
+
+
+def insert_before(place: Place, *texts: Text) -> Edit:
+    return Edit("insert", place.path or "", place.line, texts)
+
+
+def append(path: str, *texts: Text) -> Edit:
+    return Edit("append", path, None, texts)
+
+
+def create(path: str, *texts: Text) -> Edit:
+    return Edit("create", path, None, texts)
+
+
+def disabled(line: str) -> Text:
+    """A line is commented out and never deleted, so that the administrator can see what it said."""
+    return text("disabled", line=line)
+
+
+@dataclass(frozen=True)
+class Access:
+    path: str
+    mode: int
+    give_to_root: bool = False
+
+
+@dataclass(frozen=True)
+class Fix:
+    """What to do on the host of its finding."""
+
+    kind: FixClass
+    summary: str
+    role: str = ""
+    changes: tuple[Edit | Access, ...] = ()
+    follow_ups: tuple[FollowUp, ...] = ()
+    unless_running: str | None = None  # A daemon that would undo the edit.
+    afterwards: str = ""  # What is left for the administrator to do.
+
+
+def manual(summary: str) -> Fix:
+    return Fix(FixClass.MANUAL, summary)

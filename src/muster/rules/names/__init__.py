@@ -1,0 +1,1 @@
+"""Rules for names, addresses and clones, whichever systems the hosts run."""

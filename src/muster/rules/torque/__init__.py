@@ -1,0 +1,1 @@
+"""Rules for TORQUE, and those of them that hold for OpenPBS."""
