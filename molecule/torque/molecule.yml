@@ -5,6 +5,9 @@ prerun: false
 ansible:
   env:
     CONTAINERS_CONF: ${MOLECULE_PROJECT_DIRECTORY}/molecule/lab/containers.conf
+    ANSIBLE_ROLES_PATH: ${MOLECULE_PROJECT_DIRECTORY}/roles
+    ANSIBLE_LIBRARY: ${MOLECULE_PROJECT_DIRECTORY}/library
+    ANSIBLE_ACTION_PLUGINS: ${MOLECULE_PROJECT_DIRECTORY}/plugins/action
   playbooks:
     create: ../lab/create.yml
     destroy: ../lab/destroy.yml

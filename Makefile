@@ -1,0 +1,50 @@
+PYTHON ?= python3
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
+INSTALL = .venv/bin/pip install --quiet --disable-pip-version-check --constraint constraints.txt
+
+.PHONY: demo test lint unit scenarios docs constraints
+
+## Validate the demo cluster, repair a scratch copy, and validate that.
+demo: .venv/.installed
+	@sh inventory/demo.sh
+
+## Everything that CI runs. It needs root, and installs Debian packages for the containers.
+test: lint unit scenarios
+
+lint: .venv/.test-installed
+	ruff check .
+	ruff format --check .
+	mypy
+	ansible-lint --offline
+
+unit: .venv/.test-installed system-packages
+	pytest --numprocesses auto
+
+scenarios: .venv/.test-installed system-packages
+	molecule test --scenario-name torque
+
+## Write docs/rules.md from the rules' docstrings.
+docs: .venv/.installed
+	python docs/write_rules.py
+
+## Pin the newest versions that pyproject.toml allows. From 51 on, cryptography makes every Ansible command print a warning.
+constraints:
+	$(PYTHON) -m venv --clear build/pins
+	build/pins/bin/pip install --quiet '.[test]' 'cryptography<51'
+	build/pins/bin/pip freeze --exclude cluster-muster >constraints.txt
+
+.PHONY: system-packages
+system-packages:
+	.ci/install-system-packages
+
+.venv/bin/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Muster needs Python 3.11 or later: try make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml constraints.txt | .venv/bin/python
+	$(INSTALL) --editable .
+	@touch $@
+
+.venv/.test-installed: .venv/.installed
+	$(INSTALL) --editable '.[test]'
+	@touch $@

@@ -1,0 +1,23 @@
+#!/bin/sh
+# What `make demo` runs, from the top of the repository.
+set -eu
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+step() { printf '\n=== %s\n' "$1"; }
+# Ansible refuses to start on a descriptor that doesn't block, as some CI systems give it.
+play() { ansible-playbook "$@" </dev/null; }
+
+step "Validate the demo cluster. Four of its nodes are broken, so they fail."
+status=0
+play validate.yml --check || status=$?
+[ "$status" -eq 2 ] || { echo "The demo's faults should give exit code 2, and gave $status." >&2; exit 1; }
+
+step "Repair a scratch copy."
+cp -R inventory/demo inventory/demo.yml "$scratch"
+play playbooks/remediate.yml -i "$scratch/demo.yml" --diff -e muster_approve=all
+
+step "Validate the copy."
+play validate.yml -i "$scratch/demo.yml" --check
+
+step "The copy is clean. Next, try: .venv/bin/muster fix inventory/demo --approve all"

@@ -1,0 +1,31 @@
+# GNU General Public License v3.0 or later (see LICENSE)
+"""Documentation alone: the work is done on the controller, by the action plugin of this name."""
+
+DOCUMENTATION = r"""
+module: muster_collect
+short_description: Read a host for Muster to judge
+description:
+  - Reads the host's files, modes, addresses and mounts, or those of the directory that C(muster_root) names.
+  - Needs Python 3.6 or later on the node, and writes nothing there.
+  - What it reads stays in a private directory on the controller, and is never a task's result.
+  - It never fails. A host that can't be read is reported by C(muster_judge).
+options:
+  only_if_repaired:
+    description: Read the host again only if C(muster_commit) has changed it.
+    type: bool
+    default: false
+attributes:
+  check_mode:
+    description: Runs in check mode, and changes nothing.
+    support: full
+author: The Muster developers
+"""
+
+EXAMPLES = r"""
+- name: Read each host
+  muster_collect:
+"""
+
+RETURN = r"""
+#
+"""

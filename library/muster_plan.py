@@ -1,0 +1,29 @@
+# GNU General Public License v3.0 or later (see LICENSE)
+"""Documentation alone: the work is done on the controller, by the action plugin of this name."""
+
+DOCUMENTATION = r"""
+module: muster_plan
+short_description: Choose the repairs for every host of the play
+description:
+  - Takes the safe repairs, and those that C(muster_approve) names. Use it with C(run_once), after C(muster_collect).
+options: {}
+attributes:
+  check_mode:
+    description: Runs in check mode, and changes nothing.
+    support: full
+author: The Muster developers
+"""
+
+EXAMPLES = r"""
+- name: Choose the repairs
+  muster_plan:
+  run_once: true
+"""
+
+RETURN = r"""
+hosts_to_repair:
+  description: The hosts that have a repair.
+  returned: success
+  type: list
+  elements: str
+"""

@@ -1,0 +1,8 @@
+---
+- name: Validate the cluster
+  # With no hosts Ansible would do nothing, and exit 0. On localhost, the play can say what is wrong.
+  hosts: "{{ 'all' if groups['all'] | default([]) else 'localhost' }}"
+  gather_facts: false
+  strategy: ansible.builtin.linear
+  roles:
+    - validate

@@ -1,0 +1,38 @@
+"""Judge the whole play at once, and print the report."""
+
+from collections import defaultdict
+from pathlib import Path
+
+from muster.node.survey import Json
+from muster.play.action import MusterAction
+from muster.report import json_report, text_report
+from muster.report.terminal import printable
+from muster.rules.engine import Verdict
+from muster.rules.findings import Severity
+from muster.snapshot.store import write_output
+from muster.variables.general import REPORT_FILE
+
+
+class ActionModule(MusterAction):
+    _VALID_ARGS = frozenset[str]()
+
+    def act(self) -> Json:
+        verdict = self.judge_play()
+        self._display.display(f"\n{text_report.render(verdict)}\n")
+        if path := self.muster_variables(for_run=True).get(REPORT_FILE.name):
+            write_output(Path(path), json_report.dumps(json_report.as_document(verdict)).encode() + b"\n")
+        self.directory.put("standing", "", _standings(verdict))
+        counts = {severity.value: verdict.count(severity) for severity in Severity}
+        errors = [issue for issue in verdict.issues if issue.severity is Severity.ERROR and not issue.hosts]
+        if errors:
+            return {"counts": counts, "failed": True, "msg": printable(errors[0].first.message)}
+        return {"counts": counts}
+
+
+def _standings(verdict: Verdict) -> tuple[dict[str, list[str]], dict[str, str]]:
+    """By host: the rules that found an error on it, and why it was not wholly read."""
+    errors: dict[str, list[str]] = defaultdict(list)
+    for issue in verdict.issues:
+        for host in issue.hosts if issue.severity is Severity.ERROR else []:
+            errors[host].append(issue.rule.id)
+    return dict(errors), {host: each.reason for each in verdict.unknown if each.is_unread for host in each.hosts}

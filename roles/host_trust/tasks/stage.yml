@@ -1,0 +1,3 @@
+---
+- name: Render the name and trust repairs
+  muster_stage:

@@ -1,0 +1,3 @@
+---
+- name: Render the MOM's repairs
+  muster_stage:

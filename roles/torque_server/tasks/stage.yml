@@ -1,0 +1,3 @@
+---
+- name: Render the server's repairs
+  muster_stage:

@@ -1,0 +1,10 @@
+---
+- name: Read each host
+  muster_collect:
+
+- name: Judge the cluster  # noqa: run-once[task]
+  muster_judge:
+  run_once: true
+
+- name: Fail each host that has an error
+  muster_verdict:

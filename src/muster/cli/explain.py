@@ -1,0 +1,30 @@
+"""`muster explain`."""
+
+import argparse
+
+from muster.cli.status import NO_ERRORS
+from muster.failure import MusterError
+from muster.plan.choose import suggest_rule
+from muster.rules.engine import all_rules
+from muster.rules.findings import Rule
+
+
+def explain(options: argparse.Namespace) -> int:
+    topic, rules = " ".join(options.topic).strip(), all_rules()
+    if topic in rules:
+        rule = rules[topic]
+        print(
+            f"{rule.id} ({rule.severity})\n\n{rule.manual}" + (f"\n\nUsers see: {rule.symptom}" if rule.symptom else "")
+        )
+        return NO_ERRORS
+    found = [rule for rule in rules.values() if not topic or _is_symptom(rule, topic.lower())]
+    if not found:
+        raise MusterError(f"no rule has the name or the symptom {topic!r}{suggest_rule(topic)}")
+    width = max(len(rule.id) for rule in found)
+    print("\n".join(f"{rule.id:<{width}}  {rule.manual.splitlines()[0]}" for rule in found))
+    return NO_ERRORS
+
+
+def _is_symptom(rule: Rule, text: str) -> bool:
+    symptom = rule.symptom.lower()
+    return bool(symptom) and (symptom in text or (len(text) >= 8 and text in symptom))

@@ -1,0 +1,87 @@
+"""Where a command's cluster comes from: a tree, a snapshot or an inventory."""
+
+import argparse
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from muster.failure import MusterError
+from muster.play.run_directory import RunDirectory
+from muster.snapshot import store
+from muster.snapshot.host_file import describe_yaml_error
+from muster.snapshot.records import Snapshot
+from muster.snapshot.tree import read_tree
+from muster.variables import schema
+
+_FORKS = "25"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("source", nargs="?", type=Path, metavar="SOURCE", help="a tree or a snapshot")
+    parser.add_argument(
+        "-e",
+        "--extra-vars",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE|@FILE",
+        help="set a variable for every host",
+    )
+    ansible = parser.add_argument_group("with an inventory")
+    ansible.add_argument("-i", "--inventory", action="append", default=[], help="an Ansible inventory")
+    ansible.add_argument("-l", "--limit", metavar="PATTERN", help="only these of its hosts")
+    ansible.add_argument("-b", "--become", action="store_true", help="become root on the nodes")
+    ansible.add_argument("-f", "--forks", type=int, metavar="N", help=f"hosts at a time (default {_FORKS})")
+
+
+def is_inventory(options: argparse.Namespace) -> bool:
+    if options.source and (options.inventory or options.limit):
+        raise MusterError("-i and --limit are for an inventory, and can't go with a tree or a snapshot")
+    return options.source is None
+
+
+def load(options: argparse.Namespace) -> Snapshot:
+    if is_inventory(options):
+        with play(options, "collect.yml", {}) as directory:
+            return directory.snapshot(*directory.get("hosts"))
+    variables = schema.checked(_extra_variables(options.extra_vars))
+    if not options.source.exists():
+        raise MusterError(f"there is no tree or snapshot at {options.source}")
+    if options.source.is_dir():
+        return read_tree(options.source, variables)
+    snapshot = store.load(options.source)
+    for host in snapshot.hosts.values():
+        host.variables |= variables
+    return snapshot
+
+
+@contextlib.contextmanager
+def play(options: argparse.Namespace, playbook: str, variables: dict[str, Any], *flags: str) -> Iterator[RunDirectory]:
+    from muster.play import runner  # It takes longer to import than a tree takes to judge.
+
+    passed = ["--forks", str(options.forks or _FORKS), *(word for each in options.extra_vars for word in ("-e", each))]
+    passed += [*(["--limit", options.limit] if options.limit else []), *(["--become"] if options.become else [])]
+    with runner.play(playbook, runner.Inventory(options.inventory, passed), variables, *flags) as directory:
+        yield directory
+
+
+def _extra_variables(given: list[str]) -> dict[str, object]:
+    """The forms that ansible-playbook takes, so that one command line serves for a tree and an inventory."""
+    variables: dict[str, object] = {}
+    for each in given:
+        if each[:1] not in ("@", "{"):
+            name, equals, value = each.partition("=")
+            if not equals:
+                raise MusterError(f"-e takes NAME=VALUE, @FILE or a YAML mapping, and not {each}")
+            variables[name] = value.strip("\"'")
+            continue
+        try:
+            document = yaml.load(Path(each[1:]).read_bytes() if each[0] == "@" else each, yaml.BaseLoader)
+        except yaml.YAMLError as error:
+            raise MusterError(f"-e {each} is not valid YAML: {describe_yaml_error(error)}") from None
+        if not isinstance(document, dict):
+            raise MusterError(f"-e {each} must be a mapping from variable to value")
+        variables |= document
+    return variables

@@ -1,0 +1,1 @@
+"""Muster inside an Ansible play, and Ansible under the command."""

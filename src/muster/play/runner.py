@@ -1,0 +1,85 @@
+"""Run Muster's playbooks through ansible-runner."""
+
+import contextlib
+import os
+import re
+import shlex
+import sys
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import ansible_runner
+
+from muster.failure import MusterError
+from muster.plan.share import share_directory
+from muster.play import run_directory
+from muster.play.run_directory import RunDirectory
+
+_SEARCH_PATHS = {
+    "ANSIBLE_ROLES_PATH": "roles",
+    "ANSIBLE_LIBRARY": "library",
+    "ANSIBLE_ACTION_PLUGINS": "plugins/action",
+}
+
+
+@dataclass(frozen=True)
+class Inventory:
+    """Which hosts, and how to reach them. With no sources, those of Ansible's own configuration."""
+
+    sources: list[str]
+    options: list[str] = field(default_factory=list)  # For ansible-playbook.
+
+
+@contextlib.contextmanager
+def play(playbook: str, inventory: Inventory, variables: dict[str, Any], *options: str) -> Iterator[RunDirectory]:
+    """Run it from the current directory, so that the site's own ansible.cfg counts."""
+    for source in inventory.sources:
+        if "," not in source and not os.path.exists(source):
+            raise MusterError(f"there is no inventory at {source}")
+    share = share_directory()
+    environment = {name: str(share / directory) for name, directory in _SEARCH_PATHS.items()} | {
+        "PATH": os.pathsep.join([os.path.dirname(sys.executable), os.environ.get("PATH", os.defpath)]),
+        "ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED": "true",
+        "ANSIBLE_INVENTORY_UNPARSED_FAILED": "true",
+        "ANSIBLE_NOCOLOR": "true",
+    }
+    arguments = [*(word for source in inventory.sources for word in ("-i", source)), *inventory.options, *options]
+    with tempfile.TemporaryDirectory(prefix="muster-") as private:
+        path = Path(private, "run")
+        result = ansible_runner.run(
+            private_data_dir=private,
+            project_dir=os.getcwd(),
+            playbook=str(share / "playbooks" / playbook),
+            cmdline=shlex.join(arguments),
+            extravars=variables | {run_directory.VARIABLE: str(path)},
+            envvars=environment,
+            runner_mode="subprocess",
+            quiet=True,
+            event_handler=lambda event: False,
+            cancel_callback=lambda: False,  # Or it would take over SIGINT and SIGTERM.
+        )
+        directory = RunDirectory(path)
+        if error := directory.get("error"):
+            raise MusterError(error)
+        if directory.get("hosts") is None:
+            with result.stderr as errors, result.stdout as output:
+                raise MusterError(_cause(errors.read() + output.read(), inventory))
+        yield directory
+
+
+def _cause(output: str, inventory: Inventory) -> str:
+    """One line out of Ansible's many."""
+    messages = re.findall(r"^\[(?:ERROR|WARNING)\]: (.*)", output, re.MULTILINE)
+    if not inventory.sources and any("nventory" in message for message in messages):
+        return "name a tree or a snapshot, or an inventory with -i: Ansible's default inventory can't be read"
+    parsers = [message for message in messages if message.startswith("Failed to parse inventory")]
+    is_yaml = any(source.endswith((".yml", ".yaml", ".json")) for source in inventory.sources)
+    fitting = [message for message in parsers if ("'yaml'" if is_yaml else "'ini'") in message]
+    if parsers:
+        reason = (fitting or parsers)[-1].partition("plugin: ")[2].removeprefix("Failed to parse inventory: ")
+        origin = re.search(r"^Origin: (\S+:\d+)", output.partition((fitting or parsers)[-1])[2], re.MULTILINE)
+        return f"the inventory {origin[1] if origin else ', '.join(inventory.sources)} can't be read: {reason}"
+    return "Ansible stopped: " + (messages or output.strip().splitlines() or ["it printed nothing"])[-1]

@@ -1,0 +1,51 @@
+"""The report for programs. Fields may be added within a version, and never change or go."""
+
+import json
+from typing import Any
+
+from muster.model.terms import Place
+from muster.report.places import by_place, evidence
+from muster.rules.engine import Issue, Verdict
+
+VERSION = 1
+
+
+def as_document(verdict: Verdict) -> dict[str, Any]:
+    return {
+        "version": VERSION,
+        "findings": [_finding(issue) for issue in verdict.issues],
+        "unknown": [{"hosts": each.hosts, "reason": each.reason, "unread": each.is_unread} for each in verdict.unknown],
+        "hosts": [host.name for host in verdict.cluster.hosts],
+    }
+
+
+def dumps(document: dict[str, Any]) -> str:
+    """A byte that is not UTF-8 becomes U+FFFD: strict parsers refuse a lone surrogate."""
+    text = json.dumps(document, indent=1, ensure_ascii=False).encode("utf-8", "surrogateescape")
+    return json.dumps(json.loads(text.decode("utf-8", "replace")), indent=1)
+
+
+def _finding(issue: Issue) -> dict[str, Any]:
+    usual, *others = by_place(issue)
+    first = usual[0]
+    return {
+        "id": issue.id,
+        "rule": issue.rule.id,
+        "severity": issue.severity,
+        "hosts": issue.hosts,
+        "path": first.at.path,
+        "line": first.at.line,
+        "message": first.message,
+        "detail": first.detail,
+        "symptom": issue.symptom,
+        "related": [_place(place) for place in (*(each.at for group in others for each in group), *evidence(issue))],
+        "consequences": [{"rule": rule, "message": message} for rule, message in issue.consequences],
+        "fix": {
+            "class": first.fix.kind,
+            "summary": "; ".join(dict.fromkeys(each.fix.summary for each in issue.findings)),
+        },
+    }
+
+
+def _place(place: Place) -> dict[str, Any]:
+    return {"host": place.host or None, "path": place.path, "line": place.line}

@@ -1,0 +1,90 @@
+"""The report for people, which reads like a compiler's errors."""
+
+import textwrap
+from collections import defaultdict
+from collections.abc import Iterator
+
+from muster.model.terms import Place
+from muster.report.places import by_place, evidence
+from muster.report.terminal import count, fold, printable
+from muster.rules.engine import Issue, Verdict
+from muster.rules.findings import Severity
+from muster.rules.fixes import FixClass
+
+_WIDTH = 110
+_MOST_PLACES, _MOST_FIXES = 4, 20
+
+
+def render(verdict: Verdict) -> str:
+    blocks = [list(_issue(verdict, issue)) for issue in verdict.issues]
+    blocks += [[f"unknown {fold(each.hosts)}", *_wrap(each.reason)] for each in verdict.unknown]
+    blocks.append([summary(verdict)])
+    return "\n\n".join("\n".join(map(printable, block)) for block in blocks)
+
+
+def summary(verdict: Verdict) -> str:
+    counts = [count(verdict.count(Severity.ERROR), "error"), count(verdict.count(Severity.WARNING), "warning")]
+    counts += [f"{number} info" for number in [verdict.count(Severity.INFO)] if number]
+    counts += [f"{len(verdict.unknown)} unknown"] if verdict.unknown else []
+    line = f"{count(len(verdict.cluster.hosts), 'host')} judged: {', '.join(counts)}."
+    kinds = [issue.first.fix.kind for issue in verdict.issues]
+    if FixClass.SAFE in kinds or FixClass.REVIEW in kinds:
+        line += f" Repairs: {kinds.count(FixClass.SAFE)} safe, {kinds.count(FixClass.REVIEW)} to approve."
+    return line
+
+
+def _issue(verdict: Verdict, issue: Issue) -> Iterator[str]:
+    usual, *others = by_place(issue)
+    first = usual[0]
+    yield "  ".join(filter(None, (f"{issue.severity}[{issue.rule.id}] {fold(issue.hosts)}".strip(), _where(first.at))))
+    host = verdict.cluster.inventory.get(first.at.host)
+    if host and first.at.path and first.at.line and (line := host.line_text(first.at.path, first.at.line)):
+        yield f"{first.at.line:>5} | {line}"
+    subjects = fold(each.subject for each in issue.findings if each.subject)
+    yield from _wrap(" ".join(filter(None, (first.message, first.detail, subjects and f"Nodes: {subjects}."))))
+    for _, message in issue.consequences[:_MOST_PLACES]:
+        yield from _wrap(f"So: {message}")
+    yield from _places("Also at", [each.at for group in others for each in group])
+    yield from _places("See", evidence(issue))
+    if issue.symptom:
+        yield f"  Users see: {issue.symptom}"
+    yield from _fixes(issue)
+
+
+def _fixes(issue: Issue) -> Iterator[str]:
+    kind = issue.first.fix.kind
+    label = f"review, id {issue.id}" if kind is FixClass.REVIEW else kind
+    summaries: dict[str, list[str]] = defaultdict(list)
+    for finding in issue.findings:
+        summaries[finding.fix.summary].append(finding.subject or finding.at.host)
+    # Never wrapped: a summary may be a command to copy.
+    for summary, hosts in list(summaries.items())[:_MOST_FIXES]:
+        yield f"  Fix ({label}){f' for {fold(hosts)}' if len(summaries) > 1 else ''}: {summary}"
+    if len(summaries) > _MOST_FIXES:
+        yield f"  The JSON report has {len(summaries) - _MOST_FIXES} more."
+
+
+def _places(label: str, places: list[Place]) -> Iterator[str]:
+    hosts: dict[str, list[str]] = defaultdict(list)
+    for place in places:
+        if place.path:
+            hosts[_where(place)].append(place.host)
+    for where, names in list(hosts.items())[:_MOST_PLACES]:
+        yield f"  {label}: {f'{fold(names)} {where}'.strip()}"
+    if len(hosts) > _MOST_PLACES:
+        yield f"  {label}: {len(hosts) - _MOST_PLACES} more in the JSON report"
+
+
+def _where(place: Place) -> str:
+    return (place.path or "") + (f":{place.line}" if place.line else "")
+
+
+def _wrap(text: str) -> list[str]:
+    return textwrap.wrap(
+        printable(text),
+        _WIDTH,
+        initial_indent="  ",
+        subsequent_indent="  ",
+        break_long_words=False,
+        break_on_hyphens=False,
+    )

@@ -1,0 +1,3 @@
+---
+- name: Validate the cluster
+  ansible.builtin.import_playbook: playbooks/validate.yml
