@@ -26,5 +26,5 @@ def explain(options: argparse.Namespace) -> int:
 
 
 def _is_symptom(rule: Rule, text: str) -> bool:
-    symptom = rule.symptom.lower()
-    return bool(symptom) and (symptom in text or (len(text) >= 8 and text in symptom))
+    symptoms = [each for each in rule.symptom.lower().split("; or ") if each]
+    return any(symptom in text or (len(text) >= 8 and text in symptom) for symptom in symptoms)

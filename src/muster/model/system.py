@@ -20,6 +20,7 @@ class Need:
     target: Host
     place: Place  # Where the name is written.
     symptom: str
+    survives_loopback: bool = False  # Others reach it by their own idea of the name.
 
 
 class System:

@@ -1,9 +1,9 @@
 """Run Muster's playbooks through ansible-runner."""
 
 import contextlib
+import json
 import os
 import re
-import shlex
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -11,13 +11,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import ansible_runner
+from ansible_runner.interface import init_command_config
 
 from muster.failure import MusterError
 from muster.plan.share import share_directory
 from muster.play import run_directory
 from muster.play.run_directory import RunDirectory
 
+_HOST_KEY_CHECKING = "ANSIBLE_HOST_KEY_CHECKING"
 _SEARCH_PATHS = {
     "ANSIBLE_ROLES_PATH": "roles",
     "ANSIBLE_LIBRARY": "library",
@@ -47,25 +48,30 @@ def play(playbook: str, inventory: Inventory, variables: dict[str, Any], *option
         "ANSIBLE_NOCOLOR": "true",
     }
     arguments = [*(word for source in inventory.sources for word in ("-i", source)), *inventory.options, *options]
-    with tempfile.TemporaryDirectory(prefix="muster-") as private:
+    with tempfile.TemporaryDirectory(prefix="muster-") as private, open(os.devnull) as nothing:
         path = Path(private, "run")
-        result = ansible_runner.run(
-            private_data_dir=private,
-            project_dir=os.getcwd(),
-            playbook=str(share / "playbooks" / playbook),
-            cmdline=shlex.join(arguments),
-            extravars=variables | {run_directory.VARIABLE: str(path)},
-            envvars=environment,
+        arguments += ["-e", json.dumps(variables | {run_directory.VARIABLE: str(path)})]
+        # As a plain subprocess, Ansible and ssh keep the user's terminal, and can ask for a password there.
+        runner = init_command_config(
+            "ansible-playbook",
+            [str(share / "playbooks" / playbook), *arguments],
             runner_mode="subprocess",
+            input_fd=nothing,
+            private_data_dir=private,
+            host_cwd=os.getcwd(),
+            envvars=environment,
             quiet=True,
             event_handler=lambda event: False,
             cancel_callback=lambda: False,  # Or it would take over SIGINT and SIGTERM.
         )
+        if _HOST_KEY_CHECKING not in os.environ:
+            runner.config.env.pop(_HOST_KEY_CHECKING, None)  # ansible-runner would turn it off.
+        runner.run()
         directory = RunDirectory(path)
         if error := directory.get("error"):
             raise MusterError(error)
         if directory.get("hosts") is None:
-            with result.stderr as errors, result.stdout as output:
+            with runner.stderr as errors, runner.stdout as output:
                 raise MusterError(_cause(errors.read() + output.read(), inventory))
         yield directory
 

@@ -46,7 +46,7 @@ def _issue(verdict: Verdict, issue: Issue) -> Iterator[str]:
         yield from _wrap(f"So: {message}")
     yield from _places("Also at", [each.at for group in others for each in group])
     yield from _places("See", evidence(issue))
-    if issue.symptom:
+    if issue.symptom and issue.severity is not Severity.INFO:
         yield f"  Users see: {issue.symptom}"
     yield from _fixes(issue)
 

@@ -152,10 +152,10 @@ class Torque(System):
             own = [each for each in install.default_servers if self.servers[host] in self.meant_by(host, each)]
             own = [each for each in own if each.is_valid and each.name != "localhost"]
             own = [each for each in own if len(self.meant_by(host, each)) == 1]
-            yield from (Need(host, each.name, host, each.place, NODE_DOWN) for each in own)
+            yield from (Need(host, each.name, host, each.place, NODE_DOWN, True) for each in own)
             given = install.daemon("pbs_server").get("hostname")
             if host.hostname and not given and all(short(each.name) == short(host.hostname) for each in own):
-                yield Need(host, host.hostname, host, host.stored_hostname[1], NODE_DOWN)
+                yield Need(host, host.hostname, host, host.stored_hostname[1], NODE_DOWN, True)
 
     def after_name_change(self, host: Host) -> Iterator[FollowUp]:
         """A MOM looks its server up again on SIGHUP, which must not load an edit that nobody has approved."""

@@ -22,13 +22,17 @@ def _is_own_name(cluster: Cluster, need: Need) -> bool:
     return not is_hostname or cluster.names.has_right_hostname(need.target) is not Answer.NO
 
 
-@rule("name-on-loopback", Severity.ERROR, _REJECTED)
+@rule("name-on-loopback", Severity.ERROR, f"Connection refused between a job's nodes; or {_REJECTED}")
 def advertised_names_are_not_loopback(cluster: Cluster) -> Iterator[Finding]:
     """A host that runs a daemon resolves its own name to 127.x.x.x.
 
-    The daemon then takes loopback for its own address, and tells other hosts so. Installers write
-    such a line: `127.0.1.1 name` on Debian, or the name beside `localhost`. On a host with no
-    daemon, or for a name that no daemon advertises, it is healthy.
+    Installers write such a line: `127.0.1.1 name` on Debian, or the name beside `localhost`. Whatever
+    looks up its own address there gets loopback, and may hand that to other hosts.
+
+    On a node it is an error. TORQUE 6.1.3's own traffic gets by, but a job that tells its other nodes
+    where to connect does not, and a MOM on the server's host stays down. On a server with no MOM it is
+    a warning, since remote MOMs go by their own files. On a host with no daemon, or for a name that no
+    daemon advertises, it is healthy.
     """
     for host in cluster.hosts:
         needs = cluster.advertised(host)
@@ -49,7 +53,8 @@ def advertised_names_are_not_loopback(cluster: Cluster) -> Iterator[Finding]:
             yield Finding(
                 at=found.place_on(host),
                 message="The name that this host's daemon advertises resolves to loopback here.",
-                symptom=need.symptom,
+                severity=Severity.WARNING if need.survives_loopback else None,
+                symptom="" if need.survives_loopback else None,
                 fix=repoint(cluster, host, host, entries, address, FixClass.SAFE, [name]),
                 explains=[name_topic(host)],
             )
