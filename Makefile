@@ -25,7 +25,7 @@ scenarios: .venv/.test-installed system-packages
 
 ## Write docs/rules.md from the rules' docstrings.
 docs: .venv/.installed
-	python docs/write_rules.py
+	python -m muster.report.manual >docs/rules.md
 
 ## Pin the newest versions that pyproject.toml allows. From 51 on, cryptography makes every Ansible command print a warning.
 constraints:

@@ -5,6 +5,7 @@ import argparse
 from muster.cli.status import NO_ERRORS
 from muster.failure import MusterError
 from muster.plan.choose import suggest_rule
+from muster.report import manual
 from muster.rules.engine import all_rules
 from muster.rules.findings import Rule
 
@@ -13,9 +14,7 @@ def explain(options: argparse.Namespace) -> int:
     topic, rules = " ".join(options.topic).strip(), all_rules()
     if topic in rules:
         rule = rules[topic]
-        print(
-            f"{rule.id} ({rule.severity})\n\n{rule.manual}" + (f"\n\nUsers see: {rule.symptom}" if rule.symptom else "")
-        )
+        print(f"{rule.id} ({rule.severity})\n\n{manual.entry(rule)}")
         return NO_ERRORS
     found = [rule for rule in rules.values() if not topic or _is_symptom(rule, topic.lower())]
     if not found:

@@ -20,6 +20,7 @@ from muster.variables.general import APPROVE
 
 def fix(options: argparse.Namespace) -> int:
     approved = [name for each in options.approve for name in schema.words(each)]
+    approved += sources.run_variables(options).get(APPROVE.name, [])
     check_approvals(approved)
     repair = _through_ansible if sources.is_inventory(options) else _on_disk
     outcomes, verdict = repair(options, approved)

@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -57,6 +58,10 @@ def load(options: argparse.Namespace) -> Snapshot:
     return snapshot
 
 
+def run_variables(options: argparse.Namespace) -> dict[str, Any]:
+    return schema.checked(_extra_variables(options.extra_vars), for_run=True)
+
+
 @contextlib.contextmanager
 def play(options: argparse.Namespace, playbook: str, variables: dict[str, Any], *flags: str) -> Iterator[RunDirectory]:
     from muster.play import runner  # It takes longer to import than a tree takes to judge.
@@ -72,10 +77,11 @@ def _extra_variables(given: list[str]) -> dict[str, object]:
     variables: dict[str, object] = {}
     for each in given:
         if each[:1] not in ("@", "{"):
-            name, equals, value = each.partition("=")
-            if not equals:
+            if not re.match(r"\s*\w+=", each):
                 raise MusterError(f"-e takes NAME=VALUE, @FILE or a YAML mapping, and not {each}")
-            variables[name] = value.strip("\"'")
+            for pair in re.split(r"\s+(?=\w+=)", each.strip()):
+                name, _, value = pair.partition("=")
+                variables[name] = value.strip("\"'")
             continue
         try:
             document = yaml.load(Path(each[1:]).read_bytes() if each[0] == "@" else each, yaml.BaseLoader)

@@ -23,6 +23,7 @@ class Wanted:
     meaning: Hashable
     values: tuple[str, ...]  # One per line, spelt for the host that asked.
     basis: str
+    host: Host | None = None  # One that has it, and where.
     witness: Place | None = None
     is_declared: bool = False
     is_advice: bool = False  # The host has too few peers, and was compared with all MOMs.
@@ -99,7 +100,7 @@ class Reference:
             own = short(mom.name)
             values = [meaning.without_self(witness.host, value).replace(meaning.OWN_NAME, own) for value in values]
         place = witness.at(setting.entries[0] if setting.entries else None)
-        return Wanted(setting.meaning, tuple(values), basis, place, is_advice=is_advice)
+        return Wanted(setting.meaning, tuple(values), basis, witness.host, place, is_advice=is_advice)
 
     def _declared(self, mom: Mom, key: str) -> list[str] | None:
         if key in (SERVERS, USECP):

@@ -94,7 +94,8 @@ def moms_have_a_config(cluster: Cluster) -> Iterator[Finding]:
         servers = [trust.name_to_write(mom.host, each) for each in trust.expected(mom.host)]
         if servers and not mom.install.is_openpbs:
             values[SERVERS] = tuple(dict.fromkeys(name for name in servers if name))
-        reasons = [reason for key in values if (reason := why_unusable(mom, key, values[key]))]
+        witness = wanted[USECP].host if USECP in wanted else None
+        reasons = [reason for key in values if (reason := why_unusable(mom, key, values[key], witness))]
         reasons += [] if all(servers) else ["make its server's name resolve first"]
         settings = [{"name": written_key(mom, key), "value": value} for key in values for value in values[key]]
         is_declared = SERVERS in wanted and all(each.is_declared for each in wanted.values())

@@ -4,6 +4,7 @@ from muster.formats import lines, mom_config
 from muster.formats.mom_config import LINE_LIMIT, Entry
 from muster.formats.mom_directives import DIRECTIVES, TEXT
 from muster.model import storage
+from muster.model.host import Host
 from muster.model.resolution import resolve
 from muster.model.terms import Answer
 from muster.model.torque import meaning
@@ -78,17 +79,22 @@ def written_key(mom: Mom, key: str) -> str:
     return "$" + mom.server_directive if key == SERVERS else key
 
 
-def why_unusable(mom: Mom, key: str, values: tuple[str, ...]) -> str | None:
-    """Why values that are right for its peers would break this MOM."""
+def why_unusable(mom: Mom, key: str, values: tuple[str, ...], witness: Host | None = None) -> str | None:
+    """Why values would break this MOM, though they may be right for `witness`."""
     for value in values:
         usecp = mom_config.parse_usecp(value) if key == USECP else None
-        if usecp and storage.is_shared(mom.host, usecp.target) is Answer.NO:
+        if usecp and _lacks_mount(mom.host, usecp.target, witness):
             return f"mount {usecp.target} first, or output would land on the node's own disk"
         if key == SERVERS and resolve(mom.host, mom_config.server_host(value)).is_missing:
             return f"make {value} resolve first"
         if "\0" in value or len(lines.encode(line_of(key, value))) > LINE_LIMIT:
             return "the line can't be copied as it is"
     return None
+
+
+def _lacks_mount(host: Host, path: str, witness: Host | None) -> bool:
+    is_shared_there = witness is not None and storage.is_shared(witness, path) is Answer.YES
+    return bool(storage.missing_mount(host, path)) or (is_shared_there and storage.is_shared(host, path) is Answer.NO)
 
 
 def align(torque: Torque, mom: Mom, key: str, entries: tuple[Entry, ...], wanted: Wanted) -> Fix:
@@ -105,7 +111,7 @@ def align(torque: Torque, mom: Mom, key: str, entries: tuple[Entry, ...], wanted
     missing = tuple(value for value in values if means(value) not in [means(entry.value) for entry in kept])
     name = written_key(mom, key)
     summary = "; ".join(line_of(name, value) for value in values) or f"comment out {key}"
-    if reason := why_unusable(mom, key, missing):
+    if reason := why_unusable(mom, key, missing, wanted.host):
         return manual(f"{summary} ({reason})")
 
     changes = [disable(mom, entry) for entry in extra[1 if missing and not kept else 0 :]]

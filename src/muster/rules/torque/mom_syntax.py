@@ -170,7 +170,9 @@ def lines_fit(cluster: Cluster) -> Iterator[Finding]:
                 message=f"pbs_mom reads {LINE_LIMIT} bytes of a line, so {effect}.",
                 severity=Severity.ERROR if is_cut else None,
                 symptom=POST_JOB if is_cut and pieces[0].key == USECP else "",
-                fix=_shorten(mom, whole[0]) if whole else manual("break the comment into shorter lines"),
+                fix=_shorten(mom, whole[0]._replace(line=line))
+                if whole
+                else manual("break the comment into shorter lines"),
                 explains=[topic(mom, entry.key) for entry in [*pieces, *whole]],
             )
 

@@ -18,9 +18,7 @@ from muster.rules.fixes import Fix, FixClass, append, manual, replace, text
 from muster.rules.names.hosts_edits import name_topic, repoint
 from muster.rules.torque.mom_edits import disable, mom_fix, rewrite, setting_text, topic
 
-_MOMCTL = (
-    "To confirm, run momctl -d 3 -h NODE, not -h SERVER."
-)
+_MOMCTL = "To confirm, run momctl -d 3 -h NODE, not -h SERVER."
 
 
 @rule("torque-server-mismatch", Severity.ERROR, REJECTED)
@@ -39,6 +37,7 @@ def mom_trusts_its_server(cluster: Cluster) -> Iterator[Finding]:
     """
     torque = cluster.system(Torque)
     trust = Trust(torque)
+    is_named_in_configs = any(mom.named_servers for mom in torque.torque_moms)
     for mom in torque.torque_moms:
         expected = trust.expected(mom.host)
         if mom.config is None or (mom.falls_back and not mom.install.has_read_default_servers()):
@@ -49,7 +48,7 @@ def mom_trusts_its_server(cluster: Cluster) -> Iterator[Finding]:
         elif answer is Answer.UNKNOWN:
             mom.host.undecided("can't tell whether it trusts its server: the name's address or the server's is unknown")
         elif answer is Answer.NO:
-            yield _mismatch(trust, mom, expected)
+            yield _mismatch(trust, mom, expected, is_named_in_configs)
         else:
             yield from _half_of_a_pair(torque, trust, mom, expected)
 
@@ -62,19 +61,25 @@ def _serves_elsewhere(torque: Torque, mom: Mom, expected: list[Expected]) -> boo
     return any(each.address and not torque.cluster.names.identify(mom.host, name) for name, each in found)
 
 
-def _mismatch(trust: Trust, mom: Mom, expected: list[Expected]) -> Finding:
+def _mismatch(trust: Trust, mom: Mom, expected: list[Expected], is_named_in_configs: bool) -> Finding:
     trusted = _spelt(mom.servers) or "no server"
     right = " and ".join(each.name for each in expected)
     why = f"the inventory declares {right}" if expected[0].is_declared else f"{right} sends its jobs"
     limps = mom.named_servers and mom.falls_back
     limps = limps and trust.any_means(mom.host, mom.install.default_servers, expected) is Answer.YES
     place = (mom.named_servers or mom.servers or [Named("", mom.at())])[0].place
+    fix = _name_servers(trust, mom, expected)
+    if place.path == mom.install.server_name_path and fix.changes:
+        # Where MOMs go by server_name alone, this one goes on doing so.
+        changes = _write_server_name(trust, mom.install, expected).changes
+        changes += fix.changes if is_named_in_configs or not changes else ()
+        fix = mom_fix(mom, fix.kind, f"name {right} as its server", *changes)
     return Finding(
         at=place,
         message=f"pbs_mom is told to trust {trusted}, but {why}.",
         detail="Only while that name fails to resolve does it fall back to server_name." if limps else _MOMCTL,
         related=[*_listings(mom.host, expected), *([mom.at()] if place.path != mom.path else [])],
-        fix=_name_servers(trust, mom, expected),
+        fix=fix,
         explains=[topic(mom, SERVERS)],
         follows=topic(mom, SERVERS),
     )
@@ -237,7 +242,7 @@ def server_name_names_the_server(cluster: Cluster) -> Iterator[Finding]:
             message=f"server_name says {said}, but the server is {' and '.join(each.name for each in expected)}.",
             severity=Severity.INFO if not is_client else None if is_certain else Severity.WARNING,
             symptom=NODE_DOWN if host in torque.servers else None,
-            fix=_write_server_name(trust, install, expected),
+            fix=_write_server_name(trust, install, expected) if is_client else manual("correct it, if jobs run qsub"),
         )
 
 

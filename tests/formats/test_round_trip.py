@@ -1,0 +1,67 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from muster.formats import (
+    accounts,
+    etc_hosts,
+    exports,
+    hosts_equiv,
+    job_script,
+    lines,
+    mom_config,
+    mounts,
+    nodes_file,
+    nsswitch,
+    server_name,
+    shell_variables,
+)
+
+MODULES = [
+    accounts,
+    etc_hosts,
+    exports,
+    hosts_equiv,
+    job_script,
+    mom_config,
+    mounts,
+    nodes_file,
+    nsswitch,
+    server_name,
+    shell_variables,
+]
+PIECES = b"\n|\r\n|\r| |\t|#|$|:|=|,|[|]|-|+|@|/|\\|(|)|'|1|np|usecp|n1|#PBS -o|127.0.0.1|\xef\xbb\xbf|\xff|\0|\x0c|\xc2\xb2".split(
+    b"|"
+)
+FILES = st.one_of(st.binary(), st.lists(st.sampled_from(PIECES), max_size=60).map(b"".join))
+
+
+@pytest.mark.parametrize("parse", [*(module.parse for module in MODULES), mounts.parse_auto_master])
+@given(data=FILES)
+def test_any_bytes_are_parsed_and_come_back_whole(parse, data):
+    assert lines.render(parse(data).lines) == data
+
+
+def test_the_rest_of_a_long_line_is_a_line_of_its_own():
+    entries = mom_config.parse(b"#" + b"x" * 117 + b"$pbsserver other\n").entries
+    assert [(each.line, each.key, each.value, each.is_overflow) for each in entries] == [
+        (1, "$pbsserver", "other", True)
+    ]
+
+
+def test_a_range_keeps_its_padding_and_suffix():
+    assert nodes_file.parse(b"n[08-10]-ib np=2").entries[0].nodes == ["n08-ib", "n09-ib", "n10-ib"]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "host", "matches"),
+    [
+        ("*", "head", True),
+        ("*.a", "head.a", True),
+        ("*.a", "head", False),
+        ("*head", "head", False),
+        ("HEAD", "head", False),
+    ],
+)
+def test_usecp_compares_hosts_as_text(pattern, host, matches):
+    assert mom_config.Usecp(pattern, "/", "/").matches_host(host) is matches

@@ -1,0 +1,123 @@
+import json
+import socket
+import subprocess
+
+import pytest
+import yaml
+from sites import CONFIG, HOSTS, NODES, REPOSITORY
+
+REMEDIATE = "playbooks/remediate.yml"
+
+
+@pytest.fixture
+def broken(site):
+    site.swap("n1 n2", CONFIG, "*:/home /home", "*:/home/ /home # {{ 7*7 }}")
+    site.swap("n2", HOSTS, "localhost", "localhost n2")
+    site.swap("n3", CONFIG, "head.site", "old.site")
+    site.swap("n4", CONFIG, "255", "7")
+    return site
+
+
+@pytest.fixture
+def closed_port():
+    with socket.socket() as holder:
+        holder.bind(("127.0.0.1", 0))
+        yield holder.getsockname()[1]
+
+
+def test_validation_fails_the_hosts_with_errors_and_prints_each_finding_once(broken, inventory, ansible, tmp_path):
+    path = inventory()
+    before = broken.contents()
+    done = ansible("ansible-playbook", "validate.yml", "-i", path, "-e", f"muster_report_file={tmp_path}/report")
+    assert (done.returncode, done.hosts_with("failed"), done.hosts_with("changed")) == (2, ["n1", "n2", "n3"], [])
+    assert done.output.count("usecp-slash-mismatch") == done.output.count("error[usecp-slash-mismatch] n[1-2]") == 1
+    assert "{{ 7*7 }}" in done.output
+    assert json.loads((tmp_path / "report").read_text()) == broken.report()
+    assert broken.contents() == before
+
+
+def test_remediation_previews_then_repairs_then_changes_nothing(broken, inventory, ansible):
+    path = inventory()
+    before = broken.contents()
+    done = ansible("ansible-playbook", REMEDIATE, "-i", path, "--check", "--diff")
+    assert (done.returncode, done.hosts_with("changed"), broken.contents()) == (0, ["n1", "n2", "n4"], before)
+    assert "+$usecp *:/home /home  # {{ 7*7 }}\n" in done.output
+    for changed in (["n1", "n2", "n3", "n4"], []):
+        done = ansible(
+            "ansible-playbook", REMEDIATE, "-i", path, "-e", "muster_approve=torque-server-mismatch,mom-drift"
+        )
+        assert (done.returncode, done.hosts_with("changed"), broken.alarms()) == (0, changed, [])
+    assert len(list(broken.top.glob(".muster/backups/*/n2/manifest.json"))) == 1, "two roles, and one commit"
+
+
+def test_each_role_works_alone_and_takes_the_sites_templates(broken, inventory, ansible, tmp_path):
+    broken.swap("head", NODES, "n1 np=16", "n1 np=16 # x")
+    (tmp_path / "host_trust").mkdir()
+    (tmp_path / "host_trust/hosts_line.j2").write_text("{{ address }}\t{{ names | join(' ') }}  # by the site\n")
+    path = inventory(muster_template_dir=str(tmp_path))
+    for role, changed in (("host_trust", ["n2"]), ("torque_server", ["head"]), ("torque_mom", ["n1", "n2", "n4"])):
+        (tmp_path / "own.yml").write_text(yaml.safe_dump([{"hosts": "all", "gather_facts": False, "roles": [role]}]))
+        done = ansible("ansible-playbook", tmp_path / "own.yml", "-i", path)
+        assert (done.returncode, done.hosts_with("changed")) == (0, changed), done.output
+    assert broken.read("n2", HOSTS).startswith("127.0.0.1\tlocalhost  # by the site\n")
+
+
+def test_hosts_that_can_not_be_read_are_unknown_and_the_rest_are_judged(site, inventory, ansible, muster, closed_port):
+    path = inventory(
+        {
+            "n4": {"ansible_host": "127.0.0.1", "ansible_port": closed_port},
+            "n5": {"ansible_connection": "local", "ansible_python_interpreter": "/no/python"},
+        }
+    )
+    done = ansible("ansible-playbook", "validate.yml", "--check", "-i", path)
+    assert (done.returncode, done.hosts_with("unreachable"), done.hosts_with("failed")) == (4, ["n4", "n5"], [])
+    site.swap("n1", CONFIG, "*:/home ", "*:/home/ ")
+    status, output, _ = muster("check", "-i", path, "--format", "json")
+    report = json.loads(output)
+    assert (status, [each["hosts"] for each in report["findings"]]) == (1, [["n1"]])
+    assert {each["hosts"][0]: each["reason"] for each in report["unknown"]} == {
+        "n4": "unreachable: ssh: Connection refused",
+        "n5": "it has no Python at /no/python",
+    }
+    assert muster("fix", "-i", path, "--apply")[0] == 3
+    assert site.alarms() == []
+
+
+def test_a_limited_run_draws_no_majority_from_a_few_hosts(site, inventory, muster):
+    site.swap("n1 n2", CONFIG, "255", "7")
+    path = site.top / "site.ini"
+    path.write_text("[compute]\nn[1:5]\n[all:vars]\nmuster_root=hosts/{{ inventory_hostname }}\n")
+    before = site.contents()
+    status, output, _ = muster("fix", "-i", path, "--limit", "n1,n2,n3", "--apply")
+    assert (status, site.contents(), "too few were read" in output) == (0, before, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("empty.yml", "all:\n  hosts:\n", "no hosts"),
+        ("broken.yml", "all:\n  hosts: [\n", "broken.yml"),
+        ("broken.ini", "[compute\nn1\n", "broken.ini"),
+        ("typo.ini", "n[1:3] muster_root=. muster_torque_sever=head\n", "did you mean muster_torque_server"),
+        ("undefined.ini", "n[1:3] muster_root={{nothing}}\n", "muster_root can't be evaluated"),
+    ],
+)
+def test_a_bad_inventory_gets_one_message_and_never_exit_code_0(tmp_path, ansible, muster, name, text, cause):
+    (tmp_path / name).write_text(text)
+    done = ansible("ansible-playbook", "validate.yml", "--check", "-i", tmp_path / name)
+    assert done.returncode != 0
+    assert cause in done.output
+    assert done.output.count("fatal:") <= 1
+    status, output, error = muster("check", "-i", tmp_path / name)
+    assert (status, output, error.count("\n"), cause in error) == (2, "", 1, True), error
+
+
+def test_the_demo_passes_and_the_readme_shows_its_real_output():
+    before = subprocess.run(["git", "status", "--porcelain", "inventory"], cwd=REPOSITORY, capture_output=True).stdout
+    done = subprocess.run(["make", "demo"], cwd=REPOSITORY, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert (REPOSITORY / "README.md").read_text().split("```text\n")[1].partition("```")[0] in done.stdout
+    assert (
+        subprocess.run(["git", "status", "--porcelain", "inventory"], cwd=REPOSITORY, capture_output=True).stdout
+        == before
+    )

@@ -1,0 +1,50 @@
+import pytest
+from sites import CONFIG, HOSTS
+
+from muster.plan.choose import choose
+
+
+def follow_ups(site):
+    repairs = choose(site.verdict(), ["all"])["n2"].repairs
+    return [(step.action, step.name) for repair in repairs for step in repair.fix.follow_ups]
+
+
+def test_a_config_newer_than_the_daemon(site):
+    site.pretend_live("n2", {"pbs_mom": {"started": 1000}}, modified=2000)
+    site.fires("mom-config-stale", "n2", CONFIG, fix="review")
+    assert follow_ups(site) == [("hang_up", "pbs_mom")]
+
+
+@pytest.mark.parametrize(
+    "daemons", [{"pbs_mom": {"started": 3000}}, {"pbs_mom": {"started": 1000, "reloaded": 2001}}, {}]
+)
+def test_a_daemon_that_has_read_its_config_or_is_stopped(site, daemons):
+    site.pretend_live("n2", daemons, modified=2000)
+    site.silent("mom-config-stale")
+
+
+def test_a_safe_repair_never_loads_someone_elses_edit(site):
+    site.swap("n2", CONFIG, "*:/home ", "*:/home/ ")
+    site.swap("n2", HOSTS, "localhost", "localhost n2")
+    site.pretend_live("n2", {"pbs_mom": {"started": 1000}}, modified=2000)
+    repairs = choose(site.verdict(), [])["n2"].repairs
+    assert [(each.rule, each.fix.follow_ups) for each in repairs] == [("name-on-loopback", ())]
+
+
+@pytest.mark.parametrize(
+    ("version", "daemon", "is_sent"),
+    [
+        ("6.1.3", {}, True),
+        ("6.0.1", {}, True),
+        ("5.1.3.h1", {}, False),
+        ("6.0.0.1", {}, False),
+        ("6.1.3", {"has_own_config": True}, False),
+        ("6.1.3", {"hostname": "n2"}, False),
+        ("6.1.3", {"is_replaced": True}, False),
+    ],
+)
+def test_sighup_is_sent_only_where_it_does_no_harm(site, version, daemon, is_sent):
+    site.version(version)
+    site.swap("n2", CONFIG, "*:/home ", "*:/home/ ")
+    site.pretend_live("n2", {"pbs_mom": {"started": 3000, **daemon}}, modified=2000)
+    assert follow_ups(site) == [("hang_up", "pbs_mom")] * is_sent
