@@ -3,12 +3,17 @@
 
 DOCUMENTATION = r"""
 module: muster_commit
-short_description: Write a host's staged repairs
+short_description: Carry out a host's plan, in one transaction
 description:
-  - Backs each file up, replaces it atomically, and then reloads the daemon.
+  - Journals, backs up, writes, checks, reloads, probes and commits. Any failure puts every file back.
+  - Waits for the hosts before it in the rollout, and does nothing once one of them has failed its probe.
   - Writes nothing if any of the files has changed since it was read.
   - Shows the exact change with C(--diff).
-options: {}
+options:
+  canaries:
+    description: Repair the canaries, and not the other hosts. A play needs one task of each kind, this one first.
+    type: bool
+    default: false
 attributes:
   check_mode:
     description: Runs in check mode, and changes nothing.
@@ -17,7 +22,11 @@ author: The Muster developers
 """
 
 EXAMPLES = r"""
-- name: Write the repairs
+- name: Repair the canaries
+  muster_commit:
+    canaries: true
+
+- name: Repair the rest
   muster_commit:
 """
 

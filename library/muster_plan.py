@@ -3,10 +3,15 @@
 
 DOCUMENTATION = r"""
 module: muster_plan
-short_description: Choose the repairs for every host of the play
+short_description: Plan the repairs for every host of the play
 description:
   - Takes the safe repairs, and those that C(muster_approve) names. Use it with C(run_once), after C(muster_collect).
-options: {}
+  - Applies them to the snapshot in memory, and refuses one that would not clear its finding, or would add an error.
+  - With C(muster_plan_file), checks that saved plan instead.
+options:
+  role:
+    description: Plan only this role's repairs.
+    type: str
 attributes:
   check_mode:
     description: Runs in check mode, and changes nothing.
@@ -21,6 +26,10 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
+run:
+  description: The run's id, for C(muster rollback).
+  returned: success
+  type: str
 hosts_to_repair:
   description: The hosts that have a repair.
   returned: success

@@ -4,28 +4,5 @@
   hosts: "{{ 'all' if groups['all'] | default([]) else 'localhost' }}"
   gather_facts: false
   strategy: ansible.builtin.linear
-  tasks:
-    - name: Find what to repair
-      ansible.builtin.import_role:
-        name: repair
-        tasks_from: plan
-
-    - name: Stage the repairs of names and trust
-      ansible.builtin.import_role:
-        name: host_trust
-        tasks_from: stage
-
-    - name: Stage the repairs of TORQUE's server
-      ansible.builtin.import_role:
-        name: torque_server
-        tasks_from: stage
-
-    - name: Stage the repairs of TORQUE's MOMs
-      ansible.builtin.import_role:
-        name: torque_mom
-        tasks_from: stage
-
-    - name: Write them, in one call for each host
-      ansible.builtin.import_role:
-        name: repair
-        tasks_from: commit
+  roles:
+    - repair

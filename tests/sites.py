@@ -1,6 +1,7 @@
 """A healthy cluster on disk, for tests to break."""
 
 import hashlib
+import os
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -8,13 +9,16 @@ from pathlib import Path
 import yaml
 
 from muster.model.cluster import Cluster
-from muster.plan.apply import apply, new_run_id
-from muster.plan.choose import choose
-from muster.plan.stage import stage_all
+from muster.plan.choose import Choice
+from muster.plan.make import make_plan
+from muster.plan.target import Run
+from muster.plan.trees import apply_all
 from muster.report.json_report import as_document
 from muster.rules.engine import all_rules, judge
+from muster.snapshot.digest_key import own_key
 from muster.snapshot.job import Job
 from muster.snapshot.tree import read_tree
+from muster.state import history
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 HOME = "/var/spool/torque"
@@ -115,6 +119,7 @@ class Site:
 
     def verdict(self):
         snapshot = read_tree(self.top)
+        history.annotate(snapshot, None)
         for name, (daemons, modified, facts) in self.live.items():
             host = snapshot.hosts[name]
             host.root = None
@@ -148,9 +153,13 @@ class Site:
         assert rule in all_rules()
         assert [each for each in self.report()["findings"] if each["rule"] == rule or each["severity"] != "info"] == []
 
+    def plan(self, *approved):
+        return make_plan(self.verdict(), Choice(approved))
+
     def fix(self, *approved):
-        run_id = new_run_id()
-        return [apply(plan, stage_all(plan), run_id) for plan in choose(self.verdict(), approved).values()]
+        plan = self.plan(*approved)
+        assert plan.refused == {}
+        return apply_all(plan, read_tree(self.top), Run(own_key()))
 
     def heals(self):
         """One approved run leaves no alarm, and nothing for a second to do."""
@@ -160,3 +169,14 @@ class Site:
 
     def contents(self):
         return {path: path.read_bytes() for path in self.top.rglob("*") if path.is_file()}
+
+    def image(self):
+        """Everything about the hosts' files and directories but their times."""
+        return {
+            path: (path.is_file() and path.read_bytes(), path.stat()[0], path.stat()[4:6], attributes_of(path))
+            for path in (self.top / "hosts").rglob("*")
+        }
+
+
+def attributes_of(path):
+    return {name: os.getxattr(path, name) for name in os.listxattr(path)}

@@ -33,7 +33,7 @@
       changed_when: true
 
     # Molecule deletes the keys and the inventory itself, but only at the end of a sequence that succeeded.
-    - name: Delete the keys, the inventory and Python 3.6
+    - name: Delete the keys, the inventory, Python 3.6 and Muster's memory of the nodes
       ansible.builtin.file:
         path: "{{ item }}"
         state: absent
@@ -41,3 +41,4 @@
         - "{{ lab_directory }}/key"
         - "{{ lab_directory }}/inventory/cluster.yml"
         - "{{ lab_python36 }}"
+        - "{{ lab_directory }}/state"

@@ -1,35 +1,44 @@
-"""Write all that the roles have staged for one host, in one call."""
+"""Carry out one host's plan, when its turn comes."""
+
+from dataclasses import replace
 
 from muster.node.survey import Json
 from muster.plan.apply import apply, preview
-from muster.play.action import MusterAction
-from muster.report import diffs
+from muster.plan.plan import HostPlan
+from muster.plan.target import Outcome
+from muster.play import turns
+from muster.play.reading import ReadingAction
+from muster.play.telling import result_of
 from muster.report.terminal import printable
 
 
-class ActionModule(MusterAction):
-    _VALID_ARGS = frozenset[str]()
+class ActionModule(ReadingAction):
+    _VALID_ARGS = frozenset({"canaries"})
 
     def act(self) -> Json:
-        directory, host = self.directory, self.host_name
-        plan, staged = directory.get("plan", host), directory.get("staged", host)
-        if not staged:
+        directory, name = self.directory, self.host_name
+        part, turn = directory.get("part", name), directory.get("turn", name)
+        if bool(turn and turn.is_canary) != bool(self._task.args.get("canaries")):
             return {}
-        directory.drop("staged", host)
-        if self._task.check_mode:
-            outcome = preview(plan, staged)
-        else:
-            outcome = apply(plan, staged, directory.get("run id"), self.ask_node)
-        directory.put("outcome", host, outcome)
-        notes = [printable(each) for each in diffs.remarks_on(outcome)]
-        if outcome.refused:
-            return {"failed": True, "msg": notes[0]}
-        for each in outcome.afterwards:
-            self._display.warning(printable(f"{host}: {each}"))
-        result = {
-            "changed": not outcome.is_empty,
-            "files": [printable(change.path) for change in outcome.changes],
-            "backup": outcome.backup,
-            "notes": notes,
-        }
-        return result | ({"diff": {"prepared": diffs.of_hosts([outcome])}} if self._task.diff else {})
+        outcome = Outcome(name) if part is None else preview(part) if self._task.check_mode else self._repair(part)
+        if refusal := directory.get("refusal", name):
+            outcome.refused = "; ".join(filter(None, (outcome.refused, refusal)))
+        if part or refusal:
+            directory.put("outcome", name, outcome)
+        if outcome.is_applied:
+            self.read_host()
+            for each in part.afterwards:
+                self._display.warning(printable(f"{name}: {each}"))
+        return result_of(outcome, self._task.diff)
+
+    def _repair(self, part: HostPlan) -> Outcome:
+        outcome = Outcome(part.host, halts=True)  # If this fork fails, those that wait for it must stop too.
+        try:
+            if reason := turns.wait(self.directory, part):
+                outcome.refused = reason
+            else:
+                run = replace(self.directory.get("run"), key=self.key)
+                outcome = apply(part, self.target(self.directory.get("host", part.host)), run)
+        finally:
+            turns.end(self.directory, part, outcome)
+        return outcome

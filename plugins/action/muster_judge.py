@@ -3,23 +3,28 @@
 from collections import defaultdict
 from pathlib import Path
 
+from muster.model.cluster import Cluster
 from muster.node.survey import Json
 from muster.play.action import MusterAction
+from muster.play.gathering import gather
 from muster.report import json_report, text_report
 from muster.report.terminal import printable
-from muster.rules.engine import Verdict
+from muster.rules.engine import Verdict, judge
 from muster.rules.findings import Severity
+from muster.snapshot.job import read_job
 from muster.snapshot.store import write_output
-from muster.variables.general import REPORT_FILE
+from muster.variables.general import JOB_SCRIPT, REPORT_FILE
 
 
 class ActionModule(MusterAction):
     _VALID_ARGS = frozenset[str]()
 
     def act(self) -> Json:
-        verdict = self.judge_play()
+        self.note_scope()
+        job = self.settings.get(JOB_SCRIPT.name)
+        verdict = judge(Cluster(gather(self.directory), read_job(Path(job)) if job else None))
         self._display.display(f"\n{text_report.render(verdict)}\n")
-        if path := self.muster_variables(for_run=True).get(REPORT_FILE.name):
+        if path := self.settings.get(REPORT_FILE.name):
             write_output(Path(path), json_report.dumps(json_report.as_document(verdict)).encode() + b"\n")
         self.directory.put("standing", "", _standings(verdict))
         counts = {severity.value: verdict.count(severity) for severity in Severity}

@@ -1,24 +1,56 @@
-"""Judge the whole play at once, and choose each host's repairs."""
+"""Judge the whole play at once, and plan each host's repairs."""
 
+from pathlib import Path
+
+from muster.model.cluster import Cluster
 from muster.node.survey import Json
-from muster.plan.apply import new_run_id
-from muster.plan.choose import choose
-from muster.plan.stage import stage_all
+from muster.plan import rollout, store
+from muster.plan.adopt import adopt
+from muster.plan.choose import Choice
+from muster.plan.make import make_plan
+from muster.plan.plan import Plan
+from muster.plan.target import DEFAULT_BACKUP_DAYS, Run
+from muster.play import turns
 from muster.play.action import MusterAction
-from muster.variables.general import APPROVE
+from muster.play.gathering import gather
+from muster.rules.engine import Verdict, judge
+from muster.variables.general import APPROVE, BACKUP_DAYS, BATCH_SIZE, PLAN_FILE, UNATTENDED
 
 
 class ActionModule(MusterAction):
-    _VALID_ARGS = frozenset[str]()
+    _VALID_ARGS = frozenset({"role"})
 
     def act(self) -> Json:
-        plans = choose(self.judge_play(), self.muster_variables(for_run=True).get(APPROVE.name, []))
-        for plan in plans.values():
-            stage_all(plan)  # A site's broken template stops the run here, once, with nothing written.
-        for name in self.variables["ansible_play_batch"]:
-            for kind in ("plan", "staged", "outcome"):
-                self.directory.drop(kind, name)
-        for plan in plans.values():
-            self.directory.put("plan", plan.host, plan)
-        self.directory.put("run id", "", new_run_id())
-        return {"hosts_to_repair": sorted(plans)}
+        directory, settings = self.directory, self.settings
+        self.note_scope()
+        verdict = judge(Cluster(gather(directory)))
+        plan = self._plan(verdict)
+        if not self._task.check_mode:
+            rollout.check_share(plan, len(verdict.cluster.inventory), settings)
+        order = [f"{name}" for name in self.variables["ansible_play_batch"] if name in plan.hosts]
+        directory.clear("part", "turn", "refusal", "outcome", "ended")
+        directory.put("plan", "", plan)
+        for name in order:
+            directory.put("part", name, plan.hosts[name])
+        for name, reason in plan.refused.items():
+            directory.put("refusal", name, reason)
+        size = settings.get(BATCH_SIZE.name, rollout.DEFAULT_BATCH_SIZE)
+        turns.hand_out(directory, rollout.arrange([plan.hosts[name] for name in order], size))
+        run = Run("", self.state, settings.get(BACKUP_DAYS.name, DEFAULT_BACKUP_DAYS))
+        directory.put("run", "", run)
+        return {"run": run.id, "hosts_to_repair": order}
+
+    def _plan(self, verdict: Verdict) -> Plan:
+        if saved := self.settings.get(PLAN_FILE.name):
+            return adopt(store.load(Path(saved))[0], verdict)
+        role = self._task.args.get("role")
+        # The role that has called may be a site's copy, with templates of its own.
+        callers = [Path(each) for each in self.variables.get("ansible_parent_role_paths", [])]
+        templates = next((each / "templates" for each in callers if each.name == role), None)
+        choice = Choice(
+            self.settings.get(APPROVE.name, []),
+            role and f"{role}",
+            templates,
+            self.settings.get(UNATTENDED.name, False),
+        )
+        return make_plan(verdict, choice)

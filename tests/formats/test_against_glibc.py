@@ -21,7 +21,8 @@ answers = []
 for path, text in json.load(sys.stdin):
     open(path, "wb").write(text.encode())
     try:
-        _, _, _, canonical, (address, _) = socket.getaddrinfo(b"login", None, socket.AF_INET, 0, 0, socket.AI_CANONNAME)[0]
+        found = socket.getaddrinfo(b"login", None, socket.AF_INET, 0, 0, socket.AI_CANONNAME)
+        _, _, _, canonical, (address, _) = found[0]
     except socket.gaierror:
         canonical, address = "", None
     answers.append([address, canonical, ctypes.CDLL(None).ruserok(b"login.site.test", 0, b"user1", b"user1") == 0])

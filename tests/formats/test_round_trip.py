@@ -30,9 +30,9 @@ MODULES = [
     server_name,
     shell_variables,
 ]
-PIECES = b"\n|\r\n|\r| |\t|#|$|:|=|,|[|]|-|+|@|/|\\|(|)|'|1|np|usecp|n1|#PBS -o|127.0.0.1|\xef\xbb\xbf|\xff|\0|\x0c|\xc2\xb2".split(
-    b"|"
-)
+PIECES = (
+    b"\n|\r\n|\r| |\t|#|$|:|=|,|[|]|-|+|@|/|\\|(|)|'|1|np|usecp|n1|#PBS -o|127.0.0.1|\xef\xbb\xbf|\xff|\0|\x0c|\xc2\xb2"
+).split(b"|")
 FILES = st.one_of(st.binary(), st.lists(st.sampled_from(PIECES), max_size=60).map(b"".join))
 
 

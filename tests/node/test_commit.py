@@ -1,19 +1,22 @@
-import errno
-import fcntl
-import json
 import os
+import shutil
 import signal
 import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 from sites import CONFIG, HOSTS, REPOSITORY
 
-from muster.node import commit as committing
-from muster.node.commit import commit
+from muster.node import journal, secrets
+from muster.node.commit import commit, rollback
 from muster.node.root import Root, digest
-from muster.plan.apply import apply
-from muster.plan.choose import choose
-from muster.plan.stage import stage_all
+from muster.plan.edits import hunks_between
+from muster.plan.target import Run
+from muster.plan.trees import apply_all
+from muster.snapshot.tree import read_tree
+
+KEY = "a key"
 
 
 @pytest.fixture
@@ -24,64 +27,46 @@ def broken(site):
     return site
 
 
-def hosts_only(contents):
-    return {path: data for path, data in contents.items() if ".muster" not in path.parts}
+@pytest.fixture
+def ask(tmp_path):
+    def run(operation=commit, **more):
+        state = {"state_directory": str(tmp_path / "state"), "run": os.urandom(4).hex(), "backup_days": 90}
+        return operation(Root(), state | {"files": [], "services": [], "key": KEY} | more)
+
+    return run
 
 
-def request(tmp_path, **more):
-    state = str(tmp_path / "state")
-    return {"state_directory": state, "backup_name": "run", "files": [], "follow_ups": [], "unless_running": []} | more
+def change_of(path, new=b"new", **more):
+    old = path.read_bytes() if path.exists() else None
+    digests = {"digest": old and digest(old), "new_digest": digest(new)}
+    return (
+        {"path": str(path), "hunks": hunks_between(old or b"", new), "access": None, "removes": False} | digests | more
+    )
 
 
-def change_of(path):
-    keys = dict.fromkeys(("expected_mode", "mode", "uid", "gid"))
-    return keys | {"path": str(path), "rules": [], "expected_digest": digest(path.read_bytes()), "content": "new"}
-
-
-def test_a_write_keeps_the_owner_mode_and_attributes_and_leaves_a_backup(broken):
+def test_a_write_keeps_the_owner_mode_and_attributes_and_leaves_a_backup_for_root_alone(broken):
     path, old = broken.path("n2", CONFIG), broken.read("n2", CONFIG)
     path.chmod(0o640)
     os.chown(path, 3, 4)
     os.setxattr(path, "user.label", b"kept")
+    before = broken.image()[path]
     with path.open() as reader:
         (outcome,) = broken.fix()
         assert reader.read() == old, "a reader of the old file must never see a mix"
-    status = path.stat()
-    assert (status.st_mode & 0o7777, status.st_uid, status.st_gid, os.getxattr(path, "user.label")) == (
-        0o640,
-        3,
-        4,
-        b"kept",
-    )
+    assert broken.image()[path] == (broken.path("n1", CONFIG).read_bytes(), *before[1:])
     assert os.listdir(path.parent) == ["config"]
     backup = broken.top / outcome.backup
-    assert backup.is_relative_to(broken.top / ".muster/backups")
-    assert (backup / "files" / CONFIG[1:]).read_text() == old
-    manifest = json.loads((backup / "manifest.json").read_text())
-    stored = json.loads((REPOSITORY / "tests/stored/backup-manifest-1.json").read_text())
-    assert manifest | {"time": 0} == stored | {"time": 0, "files": manifest["files"]}
-    assert manifest["files"][-1] == stored["files"][-1]
+    assert backup.is_relative_to(broken.top / ".muster")
+    copy = backup / "files" / CONFIG[1:]
+    assert (copy.read_text(), copy.stat().st_mode & 0o777, backup.stat().st_mode & 0o777) == (old, 0o600, 0o700)
 
 
 def test_a_file_that_changed_since_it_was_read_stops_the_whole_host(broken):
-    plan = choose(broken.verdict(), [])["n2"]
+    plan, snapshot = broken.plan(), read_tree(broken.top)
     broken.append("n2", CONFIG, "# just now\n")
-    before = broken.contents()
-    assert apply(plan, stage_all(plan), "run").refused == f"{CONFIG} has changed since it was read"
-    assert hosts_only(broken.contents()) == before
-
-
-def test_a_failed_write_undoes_the_earlier_ones(broken, monkeypatch):
-    before, rename = broken.contents(), os.rename
-
-    def full_disk(source, target):
-        if target == str(broken.path("n2", CONFIG)):
-            raise OSError(errno.ENOSPC, "No space left on device")
-        rename(source, target)
-
-    monkeypatch.setattr(os, "rename", full_disk)
-    assert [each.refused for each in broken.fix()] == [f"{CONFIG}: No space left on device"]
-    assert hosts_only(broken.contents()) == before
+    before = broken.image()
+    assert apply_all(plan, snapshot, Run(KEY))[0].refused == f"{CONFIG} has changed since it was read"
+    assert broken.image() == before
 
 
 def test_a_hard_linked_file_is_refused(broken):
@@ -100,46 +85,113 @@ def test_a_symbolic_link_is_written_through_and_never_leaves_its_root(site, tmp_
     assert (outside.read_text(), site.read("n2", str(outside))) == ("outside", site.read("n1", CONFIG))
 
 
-def test_a_file_that_another_node_has_already_mended_is_no_refusal(tmp_path):
-    shared = tmp_path / "shared"
-    shared.write_text("old")
-    files = [change_of(shared)]
-    assert commit(Root(), request(tmp_path, files=files))["backup"]
-    assert commit(Root(), request(tmp_path, files=files)) == {"backup": None, "notes": []}
+def test_a_file_that_another_node_has_already_mended_is_no_refusal(tmp_path, ask):
+    (tmp_path / "shared").write_text("old")
+    files = [change_of(tmp_path / "shared")]
+    assert ask(files=files)["backup"]
+    assert ask(files=files) == {"notes": []}
 
 
-def test_two_runs_never_write_at_once(tmp_path):
-    (tmp_path / "state").mkdir()
-    with (tmp_path / "state/lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        assert commit(Root(), request(tmp_path)) == {"refused": "another run is writing to this host"}
+def test_an_edit_of_a_redacted_copy_leaves_the_secret_in_place(tmp_path, ask):
+    path, token = tmp_path / "conf", secrets.keyed_digest(KEY, b"hidden").encode()
+    path.write_bytes(b"password = hidden\na = 1\n")
+    change = change_of(path, digest=secrets.keyed_digest(KEY, path.read_bytes()))
+    seen = b"password = %s\na = 1\n" % token
+    moved = ask(files=[change | {"hunks": hunks_between(seen, b"# " + seen)}])
+    assert moved["refused"] == f"{path} would get a digest in place of a secret"
+    ask(files=[change | {"hunks": hunks_between(seen, seen.replace(b"a = 1", b"a = 2"))}])
+    assert path.read_bytes() == b"password = hidden\na = 2\n"
+
+
+def test_a_removal_and_a_creation_are_rolled_back_whole(tmp_path, ask):
+    stale, fresh = tmp_path / "x.bak", tmp_path / "new/deeper/y"
+    stale.write_text("old")
+    stale.chmod(0o604)
+    private = {"mode": 0o600, "to_root": False, "old_mode": None}
+    ask(run="one", files=[change_of(stale, hunks=[], removes=True), change_of(fresh, access=private)])
+    assert (stale.exists(), fresh.read_text(), fresh.stat().st_mode & 0o777) == (False, "new", 0o600)
+    ask(rollback, of="one", force=False, is_preview=False)
+    assert (stale.read_text(), stale.stat().st_mode & 0o777, (tmp_path / "new").exists()) == ("old", 0o604, False)
+
+
+def test_removing_a_symbolic_link_would_remove_its_target_and_is_refused(tmp_path, ask):
+    (tmp_path / "x").write_text("old")
+    (tmp_path / "x.bak").symlink_to("x")
+    assert "symbolic link" in ask(files=[change_of(tmp_path / "x.bak", hunks=[], removes=True)])["refused"]
+
+
+def test_old_backups_are_pruned_and_the_newest_stay(tmp_path, ask):
+    state = str(tmp_path / "state")
+    for number in range(15):
+        journal.Journal.begin(state, f"{number:02}").update(
+            state=journal.COMMITTED, **{"time": 0} if number != 2 else {}
+        )
+    ask(run="15", files=[change_of(tmp_path / "x")])
+    assert [each.run for each in journal.journals(state)] == [f"{number:02}" for number in [2, *range(6, 16)]]
+
+
+def test_a_stored_version_1_journal_is_rolled_back_and_a_later_one_is_refused(site, muster):
+    run, state = "20261225T030000Z-000000", site.top / ".muster/hosts/n2"
+    shutil.copytree(REPOSITORY / "tests/stored/journal-1", state / "backups" / run)
+    (stored,) = journal.journals(str(state))
+    stored.update(version=2)
+    status, output, _ = muster("rollback", run, site.top)
+    assert (status, "a version 2 journal, and this Muster reads version 1: upgrade it" in output) == (2, True)
+    stored.update(version=1)
+    site.path("n2", CONFIG).chmod(0o644)
+    assert muster("rollback", run, site.top)[0] == 0
+    site.fires("usecp-slash-mismatch", "n2", CONFIG, 3)
 
 
 @pytest.fixture
-def sleeper():
-    process = subprocess.Popen(["sleep", "60"])
-    yield process
-    process.kill()
-    process.wait()
+def sleeper(tmp_path):
+    """A process that only bears a daemon's name."""
+    started = []
+
+    def start(name, ignores_sighup=False):
+        shutil.copy(shutil.which("sleep"), tmp_path / name)
+        started.append(subprocess.Popen([*["nohup"] * ignores_sighup, tmp_path / name, "60"], cwd=tmp_path))
+        while Path(f"/proc/{started[-1].pid}/comm").read_text().strip() != name:
+            pass
+        (tmp_path / "lock").write_text(f"{started[-1].pid}\n\0")
+        return started[-1]
+
+    yield start
+    for process in started:
+        process.kill()
+        process.wait()
 
 
-def test_a_running_program_can_forbid_an_edit(tmp_path, sleeper):
-    nodes = tmp_path / "nodes"
-    nodes.write_text("old")
-    answer = commit(Root(), request(tmp_path, files=[change_of(nodes)], unless_running=["sleep"]))
-    assert (answer, nodes.read_text()) == ({"refused": "sleep is running, and would undo the edit"}, "old")
+def test_the_nodes_file_is_not_edited_under_a_running_server(tmp_path):
+    """In a PID namespace, so that no other test takes the process for this machine's pbs_server."""
+    shutil.copy(shutil.which("sleep"), tmp_path / "pbs_server")
+    program = (
+        "import subprocess, sys\n"
+        "from muster.node.commit import commit, Root\n"
+        "subprocess.Popen(['./pbs_server', '60'])\n"
+        "services = [{'name': 'pbs_server', 'options': {}}]\n"
+        "print(commit(Root(), {'state_directory': sys.argv[1], 'files': [], 'services': services})['refused'])\n"
+    )
+    command = ["unshare", "--pid", "--fork", "--mount-proc", sys.executable, "-c", program, tmp_path / "state"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.stdout == "pbs_server is running, and would undo the edit\n", done.stderr
 
 
-def test_sighup_goes_to_the_pid_in_the_lock_file_only_if_it_is_that_program(tmp_path, sleeper, monkeypatch):
-    monkeypatch.setattr(committing, "STATE_DIRECTORY", str(tmp_path / "state"))
-    (tmp_path / "lock").write_text(f"{sleeper.pid}\n\0")
+def mom(tmp_path):
+    return [{"name": "pbs_mom", "options": {"pid_file": str(tmp_path / "lock")}}]
 
-    def hang_up(name):
-        step = {"action": "hang_up", "name": name, "pid_file": str(tmp_path / "lock")}
-        return commit(Root(), request(tmp_path, follow_ups=[step]))["notes"]
 
-    assert hang_up("pbs_mom") == ["pbs_mom is not running, so it was not reloaded"]
-    assert sleeper.poll() is None
-    assert hang_up("sleep") == ["sent SIGHUP to sleep"]
-    assert sleeper.wait() == -signal.SIGHUP
-    assert committing.last_hang_up(Root(), "sleep") is not None
+def test_sighup_goes_to_the_pid_in_the_lock_file_only_if_it_is_a_mom(tmp_path, ask, sleeper):
+    stranger = sleeper("stranger")
+    assert ask(services=mom(tmp_path))["notes"] == ["pbs_mom is not running, so it was not reloaded"]
+    assert stranger.poll() is None
+    sleeper("pbs_mom", ignores_sighup=True)
+    assert ask(services=mom(tmp_path))["notes"] == ["sent SIGHUP to pbs_mom"]
+
+
+def test_a_mom_that_dies_of_its_sighup_undoes_the_repair_and_halts_the_rollout(tmp_path, ask, sleeper):
+    (tmp_path / "config").write_text("old")
+    process = sleeper("pbs_mom")
+    answer = ask(files=[change_of(tmp_path / "config")], services=mom(tmp_path))
+    assert (process.wait(), answer["halts"], (tmp_path / "config").read_text()) == (-signal.SIGHUP, True, "old")
+    assert answer["refused"].startswith("pbs_mom stopped after its SIGHUP")

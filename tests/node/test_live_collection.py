@@ -33,7 +33,7 @@ def collect(site):
             "-c",
             SET_UP + script.command(interpreter),
         ]
-        source = script.build(collect_request(HostRecord("n2")))
+        source = script.build(collect_request(HostRecord("n2"), "a key"))
         done = subprocess.run([*command, "sh", site.path("n2", "/")], input=source, capture_output=True, cwd=site.top)
         return script.answer_in(done.stdout.decode()) or done.stdout.decode() + done.stderr.decode()
 

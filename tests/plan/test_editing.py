@@ -1,11 +1,11 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from sites import ALL, CONFIG, EQUIV, HOME, HOSTS, NODES, SERVER_NAME, Site
 
 from muster.failure import MusterError
-from muster.formats import lines
-from muster.plan.changes import edited
+from muster.formats import lines, patch
+from muster.plan.edits import edited, hunks_between
 from muster.rules.fixes import Edit
 
 
@@ -18,6 +18,12 @@ def test_an_edit_changes_only_its_own_line(data, choice):
     index = choice % len(old)
     new = lines.split(edited(data, [(Edit("replace", "", index + 1, ()), ["new"])]))
     assert new == [*old[:index], old[index]._replace(text="new"), *old[index + 1 :]]
+
+
+@given(*[st.lists(st.sampled_from([b"a\n", b"b\r\n", b"\xff\n", b"\n", b"c"]), max_size=30).map(b"".join)] * 2)
+def test_hunks_turn_one_content_into_the_other(old, new):
+    hunks = hunks_between(old, new)
+    assert (patch.fits(old, hunks), patch.apply(old, hunks)) == (True, new)
 
 
 @pytest.mark.parametrize(("data", "result"), [(b"", b"new\n"), (b"a", b"a\nnew\n"), (b"a\r\nb", b"a\r\nb\r\nnew\r\n")])
@@ -85,8 +91,9 @@ def test_any_mix_of_faults_is_mended_and_no_other_host_is_touched(tmp_path_facto
         if site.path(host, path).exists() and old in site.read(host, path):
             site.swap(host, path, old, new)
             broken.add(host)
-    # One fault can hide another until it is mended.
-    touched = {each.host for _ in range(3) for each in site.fix("all")}
+    # A line without effect that names no known host is left to the administrator.
+    assume(not any("\npbsserver retired" in "\n" + site.read(host, CONFIG) for host in ("n1", "n2")))
+    touched = {each.host for each in site.fix("all")}
     assert site.alarms() == []
     assert touched <= broken
 

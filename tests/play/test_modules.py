@@ -2,7 +2,7 @@ import json
 import sys
 
 import pytest
-from sites import CONFIG, EQUIV, NODES
+from sites import CONFIG, EQUIV, NODES, REPOSITORY
 
 from muster.formats import hosts_equiv
 from muster.model.cluster import Cluster
@@ -73,8 +73,7 @@ def test_a_missing_file_is_empty_and_an_unreadable_one_fails(site, module):
 
 
 def test_every_module_has_its_page(ansible):
-    names = ["torque_mom_info", "torque_nodes_info", "hosts_equiv_info"]
-    names += [f"muster_{each}" for each in ("collect", "judge", "verdict", "plan", "stage", "commit")]
+    names = sorted({path.stem for each in ("library", "plugins/action") for path in (REPOSITORY / each).glob("*.py")})
     pages = json.loads(ansible("ansible-doc", "--json", *names).stdout)
     assert {name: pages[name]["doc"]["attributes"]["check_mode"]["support"] for name in names} == dict.fromkeys(
         names, "full"

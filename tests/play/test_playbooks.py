@@ -47,7 +47,7 @@ def test_remediation_previews_then_repairs_then_changes_nothing(broken, inventor
             "ansible-playbook", REMEDIATE, "-i", path, "-e", "muster_approve=torque-server-mismatch,mom-drift"
         )
         assert (done.returncode, done.hosts_with("changed"), broken.alarms()) == (0, changed, [])
-    assert len(list(broken.top.glob(".muster/backups/*/n2/manifest.json"))) == 1, "two roles, and one commit"
+    assert len(list(broken.top.glob(".muster/hosts/n2/backups/*/journal.json"))) == 1, "two roles, and one commit"
 
 
 def test_each_role_works_alone_and_takes_the_sites_templates(broken, inventory, ansible, tmp_path):

@@ -1,18 +1,15 @@
 import pytest
 from sites import CONFIG, HOSTS
 
-from muster.plan.choose import choose
 
-
-def follow_ups(site):
-    repairs = choose(site.verdict(), ["all"])["n2"].repairs
-    return [(step.action, step.name) for repair in repairs for step in repair.fix.follow_ups]
+def reloaded(site):
+    return [service.name for service in site.plan("all").hosts["n2"].services]
 
 
 def test_a_config_newer_than_the_daemon(site):
     site.pretend_live("n2", {"pbs_mom": {"started": 1000}}, modified=2000)
     site.fires("mom-config-stale", "n2", CONFIG, fix="review")
-    assert follow_ups(site) == [("hang_up", "pbs_mom")]
+    assert reloaded(site) == ["pbs_mom"]
 
 
 @pytest.mark.parametrize(
@@ -27,8 +24,8 @@ def test_a_safe_repair_never_loads_someone_elses_edit(site):
     site.swap("n2", CONFIG, "*:/home ", "*:/home/ ")
     site.swap("n2", HOSTS, "localhost", "localhost n2")
     site.pretend_live("n2", {"pbs_mom": {"started": 1000}}, modified=2000)
-    repairs = choose(site.verdict(), [])["n2"].repairs
-    assert [(each.rule, each.fix.follow_ups) for each in repairs] == [("name-on-loopback", ())]
+    plan = site.plan().hosts["n2"]
+    assert ([each.rule for each in plan.findings], plan.services) == (["name-on-loopback"], [])
 
 
 @pytest.mark.parametrize(
@@ -47,4 +44,4 @@ def test_sighup_is_sent_only_where_it_does_no_harm(site, version, daemon, is_sen
     site.version(version)
     site.swap("n2", CONFIG, "*:/home ", "*:/home/ ")
     site.pretend_live("n2", {"pbs_mom": {"started": 3000, **daemon}}, modified=2000)
-    assert follow_ups(site) == [("hang_up", "pbs_mom")] * is_sent
+    assert reloaded(site) == ["pbs_mom"] * is_sent

@@ -1,13 +1,6 @@
 ---
-- name: Find what to repair
+- name: Make this role's repairs, from its templates
   ansible.builtin.import_role:
     name: repair
-    tasks_from: plan
-
-- name: Stage this role's share
-  ansible.builtin.import_tasks: stage.yml
-
-- name: Write it
-  ansible.builtin.import_role:
-    name: repair
-    tasks_from: commit
+  vars:
+    repair_role: torque_mom

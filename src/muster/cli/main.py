@@ -1,16 +1,18 @@
 """Parse the command line, and turn every failure into one line and an exit code."""
 
 import argparse
+import importlib
 import io
 import os
+import pkgutil
 import sys
-from collections.abc import Callable, Sequence
+import textwrap
+from collections.abc import Sequence
 
 from muster import __version__
-from muster.cli import check, explain, fix, show, sources
+from muster.cli import commands
 from muster.cli.status import COULD_NOT_RUN
-from muster.failure import MusterError
-from muster.model.cluster import system_types
+from muster.failure import MusterError, suggestion
 from muster.report.terminal import printable
 
 _EPILOG = """\
@@ -20,50 +22,41 @@ neither, those of Ansible's default inventory.
 exit codes: 0 no errors; 1 errors found; 2 could not run; 3 no errors, but a host or file was not read"""
 
 
-def parser() -> argparse.ArgumentParser:
-    top = argparse.ArgumentParser(
-        prog="muster",
-        description="Find the line on the node that breaks a cluster's jobs, and repair it.",
-        epilog=_EPILOG,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
+def command_names() -> list[str]:
+    return [module.name for module in pkgutil.iter_modules(commands.__path__)]
+
+
+def parser(names: Sequence[str]) -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
+    """With these commands alone, since each imports what it needs."""
+    style = argparse.RawDescriptionHelpFormatter
+    description = "Find the line on the node that breaks a cluster's jobs, and repair it."
+    top = argparse.ArgumentParser(prog="muster", description=description, epilog=_EPILOG, formatter_class=style)
     top.add_argument("--version", action="version", version=f"muster {__version__}")
-    commands = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
-
-    def command(name: str, run: Callable[[argparse.Namespace], int], purpose: str) -> argparse.ArgumentParser:
-        added = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
-        added.set_defaults(run=run)
-        if name != "explain":
-            sources.add_arguments(added)
-        if name in ("check", "show"):
-            added.add_argument("--format", choices=("text", "json"), default="text")
-        return added
-
-    added = command("check", check.check, "report what is wrong, and change nothing")
-    added.add_argument("--job", metavar="SCRIPT", help="also follow this job script's output on every MOM")
-    added = command("fix", fix.fix, "show the repairs as diffs or, with --apply, make them")
-    added.add_argument("--apply", action="store_true", help="write the changes, with backups")
-    added.add_argument(
-        "--approve", action="append", default=[], metavar="RULE|ID|all", help="also make these repairs of class review"
-    )
-    added = command("show", show.show, "print one host's effective settings, each with its file and line")
-    added.add_argument("--host", required=True)
-    added.add_argument("system", choices=[each.name for each in system_types()])
-    added = command("collect", check.collect, "save a snapshot, to judge later or elsewhere")
-    added.add_argument("--output", required=True, metavar="SNAPSHOT")
-    added = command("explain", explain.explain, "describe a rule, or list the rules that cause a symptom")
-    added.add_argument("topic", nargs="*", metavar="RULE|TEXT", help="with none, list every rule")
-    return top
+    added = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name in names:
+        module = importlib.import_module(f"{commands.__name__}.{name}")
+        purpose, examples = (module.__doc__ or "").splitlines()[0], textwrap.indent(module.EXAMPLES, "  ")
+        own = added.add_parser(
+            name,
+            help=purpose[0].lower() + purpose[1:-1],
+            description=module.__doc__,
+            epilog=f"examples:\n{examples}",
+            formatter_class=style,
+            allow_abbrev=False,
+        )
+        own.set_defaults(run=module.run)
+        module.add_arguments(own)
+    return top, added.choices
 
 
 def _parse(arguments: list[str]) -> argparse.Namespace:
     """A command's options may stand between its positional arguments, which argparse's subcommands don't allow."""
-    top = parser()
-    commands = next(action for action in top._actions if isinstance(action, argparse._SubParsersAction))
-    if arguments and arguments[0] in commands.choices:
-        parsed: argparse.Namespace = commands.choices[arguments[0]].parse_intermixed_args(arguments[1:])
-        return parsed
-    return top.parse_args(arguments)
+    names = command_names()
+    if not arguments or arguments[0].startswith("-"):
+        return parser(names)[0].parse_args(arguments)
+    if arguments[0] not in names:
+        raise MusterError(f"there is no command {arguments[0]}{suggestion(arguments[0], names)}")
+    return parser(arguments[:1])[1][arguments[0]].parse_intermixed_args(arguments[1:])
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,12 +11,16 @@ from typing import Any
 import yaml
 
 from muster.failure import MusterError
+from muster.play.gathering import gather
 from muster.play.run_directory import RunDirectory
 from muster.snapshot import store
+from muster.snapshot.digest_key import own_key
 from muster.snapshot.host_file import describe_yaml_error
 from muster.snapshot.records import Snapshot
-from muster.snapshot.tree import read_tree
+from muster.snapshot.tree import STATE, read_tree, roots_of
+from muster.state import history
 from muster.variables import schema
+from muster.variables.general import DIGEST_KEY
 
 _FORKS = "25"
 
@@ -46,16 +51,44 @@ def is_inventory(options: argparse.Namespace) -> bool:
 def load(options: argparse.Namespace) -> Snapshot:
     if is_inventory(options):
         with play(options, "collect.yml", {}) as directory:
-            return directory.snapshot(*directory.get("hosts"))
+            return gather(directory)
     variables = schema.checked(_extra_variables(options.extra_vars))
     if not options.source.exists():
         raise MusterError(f"there is no tree or snapshot at {options.source}")
     if options.source.is_dir():
-        return read_tree(options.source, variables)
+        snapshot = read_tree(options.source, variables, digest_key(options))
+        history.annotate(snapshot, None)
+        return snapshot
     snapshot = store.load(options.source)
     for host in snapshot.hosts.values():
         host.variables |= variables
     return snapshot
+
+
+def describe(options: argparse.Namespace) -> dict[str, Any]:
+    """The source, as a plan notes it."""
+    if options.source:
+        return {"tree" if options.source.is_dir() else "snapshot": str(options.source.absolute())}
+    return {"inventory": [each if "," in each else os.path.abspath(each) for each in options.inventory]}
+
+
+def fall_back_on(options: argparse.Namespace, described: dict[str, Any]) -> None:
+    """Take the source that a plan notes, unless the command line names one."""
+    if options.source or options.inventory:
+        return
+    if "snapshot" in described:
+        raise MusterError("the plan was made from a snapshot: name its tree, or its inventory with -i")
+    options.source = Path(f"{described['tree']}") if "tree" in described else None
+    options.inventory = [f"{each}" for each in described.get("inventory", [])]
+
+
+def tree_state(options: argparse.Namespace) -> Path:
+    roots_of(options.source)
+    return Path(options.source, STATE)
+
+
+def digest_key(options: argparse.Namespace) -> str:
+    return run_variables(options).get(DIGEST_KEY.name) or own_key()
 
 
 def run_variables(options: argparse.Namespace) -> dict[str, Any]:

@@ -22,11 +22,12 @@ def system_types() -> list[type[System]]:
 
 
 class Cluster:
-    def __init__(self, snapshot: Snapshot, job: Job | None = None) -> None:
+    def __init__(self, snapshot: Snapshot, job: Job | None = None, earlier: "Cluster | None" = None) -> None:
+        """`earlier` has much the same files, and lends its parses."""
         self.snapshot = snapshot
         self.job = job
-        parses = Parses(snapshot.contents)
-        self.inventory = {name: Host(record, parses) for name, record in sorted(snapshot.hosts.items())}
+        self._parses: Parses = Parses(snapshot.contents, earlier._parses if earlier else None)
+        self.inventory = {name: Host(record, self._parses) for name, record in sorted(snapshot.hosts.items())}
         self.hosts: list[Host] = []  # Those that were read.
         self.unread: list[Host] = []
         instances: dict[str, Host] = {}
@@ -67,6 +68,10 @@ class Cluster:
         """Whether they are known to be in separate clusters, which may reuse names and private addresses."""
         pairs = [pair for pair in zip(self.pools(one), self.pools(other), strict=True) if all(pair)]
         return bool(pairs) and all(first != second for first, second in pairs)
+
+    @property
+    def judged(self) -> list[Host]:
+        return [host for host in self.hosts if not host.record.is_remembered]
 
     @property
     def gaps(self) -> list[Gap]:

@@ -20,9 +20,9 @@ _SYSTEM_NAMES = frozenset(lines.words("adm bin daemon disk kmem lp mail man mem 
 class Parses:
     """Each distinct content is parsed once, however many hosts have it."""
 
-    def __init__(self, contents: dict[str, bytes]) -> None:
+    def __init__(self, contents: dict[str, bytes], earlier: "Parses | None" = None) -> None:
         self.contents = contents
-        self._results: dict[Hashable, Any] = {}
+        self._results: dict[Hashable, Any] = earlier._results if earlier else {}
 
     def of(self, parser: Callable[[bytes], T], digest: str | None) -> T:
         if (parser, digest) not in self._results:
@@ -72,6 +72,11 @@ class Host:
     def peek(self, path: str, parser: Callable[[bytes], T]) -> T:
         """A file that an answer can do without. Unless it was read, it reads as empty."""
         return self._parses.of(parser, self.file(path).content)
+
+    def secret(self, path: str) -> str | None:
+        """The keyed digest of a key file that an answer needs. None if it is missing, or is unknown and so a gap."""
+        self.read(path, bytes)
+        return self.file(path).secret
 
     def paths_in(self, directory: str) -> list[str]:
         return [path for path in self.record.files if path.startswith(directory + "/")]

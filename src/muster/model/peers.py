@@ -40,7 +40,7 @@ def peer_groups(cluster: Cluster, hosts: Iterable[Host]) -> list[PeerGroup]:
 
 
 def majority(votes: Mapping[Host, V], unread: int = 0) -> Majority[V] | None:
-    """The value of more than half, if there is one."""
+    """The value of more than half, if there is one. Each peer that was not read counts against it."""
     for value, count in Counter(votes.values()).most_common(1):
         if count * 2 > len(votes) + unread:
             return Majority(value, [host for host, vote in votes.items() if vote == value])

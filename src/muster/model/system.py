@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from muster.model.host import Host
-from muster.model.terms import FollowUp, Place
+from muster.model.terms import Place, Service
 
 if TYPE_CHECKING:
     from muster.model.cluster import Cluster
@@ -50,5 +50,5 @@ class System:
         """The names by which its daemons tell others to reach them."""
         return ()
 
-    def after_name_change(self, host: Host) -> Iterable[FollowUp]:
+    def after_name_change(self, host: Host) -> Iterable[Service]:
         return ()

@@ -34,9 +34,12 @@ class Gap:
 
 
 @dataclass(frozen=True)
-class FollowUp:
-    """What makes a running host notice a repair."""
+class Service:
+    """What makes a running host take a repair: a module of muster.node.services, and its options."""
 
-    action: str  # hang_up or set_hostname
     name: str
-    pid_file: str = ""
+    options: tuple[tuple[str, str], ...] = ()
+
+
+def service(name: str, /, **options: str) -> Service:
+    return Service(name, tuple(sorted(options.items())))

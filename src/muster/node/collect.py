@@ -22,7 +22,9 @@ def collect(root: Root, request: Json) -> Json:
             instance=machine.instance(),
             lookups=resolver.resolve_all(survey.names_to_resolve | {hostname}),
         )
-    return {"files": survey.files, "contents": survey.contents, "facts": survey.facts, "is_server": survey.is_server}
+    held = set(request.get("held", ()))
+    contents = {digest: text for digest, text in survey.contents.items() if digest not in held}
+    return {"files": survey.files, "contents": contents, "facts": survey.facts, "is_server": survey.is_server}
 
 
 def resolve(root: Root, request: Json) -> Json:

@@ -1,146 +1,119 @@
-"""Write one host's staged changes: all of them, or none."""
+"""The requests that write: make a repair, roll a run back, or undo an interrupted one."""
 
 import contextlib
-import fcntl
-import json
+import functools
 import os
-import signal
-import socket
-import time
-from typing import Iterator, List, Optional
+from typing import Callable, List, Optional
 
-from ..formats import lines
-from . import machine
-from .files import Before, Refusal, examine, replace, set_access
+from ..formats import patch
+from . import journal, secrets, services, transaction
+from .files import Refusal, State, look
 from .root import Root, digest
-from .survey import Json
+from .survey import STATE_DIRECTORY, Json
+from .transaction import Change, Transaction, Undone
 
-STATE_DIRECTORY = "/var/lib/muster"
-BACKUP_FORMAT_VERSION = 1
-
-
-def commit(root: Root, request: Json) -> Json:
-    """A refusal is an answer, not an exception: {"refused": why}."""
-    state = request.get("state_directory", STATE_DIRECTORY)
-    backup = os.path.join(state, "backups", request["backup_name"])
-    try:
-        with _lock(state):
-            for program in request["unless_running"] if root.is_live else []:
-                if machine.daemon(program):
-                    raise Refusal("{} is running, and would undo the edit".format(program))
-            examined = [(change, examine(root, change)) for change in request["files"]]
-            changes = [change for change, before in examined if before]
-            befores = [before for _, before in examined if before]
-            if changes:
-                _back_up(backup, changes, befores)
-                _write_all(root, changes, befores)
-            notes = [_follow_up(state, step) for step in request["follow_ups"]] if root.is_live else []
-    except Refusal as refusal:
-        return {"refused": str(refusal)}
-    except OSError as error:
-        return {"refused": _describe(error)}
-    return {"backup": backup if changes else None, "notes": notes}
+Operation = Callable[[Root, Json], Json]
 
 
-@contextlib.contextmanager
-def _lock(state: str) -> Iterator[None]:
-    os.makedirs(state, mode=0o700, exist_ok=True)
-    with open(os.path.join(state, "lock"), "w") as file:
+def _writing(work: Callable[[Root, Json, str], Json]) -> Operation:
+    """Alone on the host, and on a clean slate. A refusal is an answer: {"refused": why}."""
+
+    @functools.wraps(work)
+    def operation(root: Root, request: Json) -> Json:
+        state = request.get("state_directory") or STATE_DIRECTORY
+        notes: List[str] = []
         try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise Refusal("another run is writing to this host") from None
-        yield
-
-
-def _describe(error: OSError) -> str:
-    return "{}: {}".format(error.filename, error.strerror) if error.filename else str(error.strerror)
-
-
-def _back_up(directory: str, changes: List[Json], befores: List[Before]) -> None:
-    os.makedirs(directory, mode=0o700)
-    entries = []
-    for change, before in zip(changes, befores):
-        if before.data is not None:
-            copy = os.path.join(directory, "files", os.path.normpath("/" + change["path"]).lstrip("/"))
-            os.makedirs(os.path.dirname(copy), exist_ok=True)
-            replace(copy, before.data, 0o600)
-        entries.append(
-            {
-                "path": change["path"],
-                "existed": before.exists,
-                "mode": before.mode,
-                "uid": before.uid,
-                "gid": before.gid,
-                "xattrs": {name: value.hex() for name, value in before.xattrs.items()},
-                "digest_before": None if before.data is None else digest(before.data),
-                "digest_after": None if change["content"] is None else digest(lines.encode(change["content"])),
-                "rules": change["rules"],
-            }
-        )
-    manifest = {"format": "muster-backup", "version": BACKUP_FORMAT_VERSION, "time": time.time(), "files": entries}
-    replace(os.path.join(directory, "manifest.json"), json.dumps(manifest, indent=1).encode(), 0o600)
-
-
-def _write_all(root: Root, changes: List[Json], befores: List[Before]) -> None:
-    done: List[Before] = []
-    for change, before in zip(changes, befores):
-        try:
-            if examine(root, change):  # Again: the backups took time.
-                _write(change, before)
-                done.append(before)
+            with journal.lock(state):
+                notes = transaction.recover(root, state)
+                answer = work(root, request, state)
         except (OSError, Refusal) as error:
-            reason = "{}: {}".format(change["path"], error.strerror) if isinstance(error, OSError) else str(error)
-            raise Refusal(reason + "".join(_restore(each) for each in reversed(done))) from None
+            return {"refused": transaction.describe(error), "halts": isinstance(error, Undone), "notes": notes}
+        return dict(answer, notes=notes + answer.get("notes", []))
+
+    return operation
 
 
-def _write(change: Json, before: Before) -> None:
-    mode, uid, gid = (getattr(before, key) if change[key] is None else change[key] for key in ("mode", "uid", "gid"))
-    if change["content"] is None:
-        set_access(before.real, mode, uid, gid)
-    else:
-        os.makedirs(os.path.dirname(before.real), mode=0o755, exist_ok=True)
-        replace(before.real, lines.encode(change["content"]), mode, uid, gid, before.xattrs)
+@_writing
+def recover(root: Root, request: Json, state: str) -> Json:
+    return {}
 
 
-def _restore(before: Before) -> str:
-    """Nothing, or what to add to the refusal if the file could not be put back."""
-    try:
-        if not before.exists:
-            os.unlink(before.real)
-        elif before.data is None:
-            set_access(before.real, before.mode, before.uid, before.gid)
-        else:
-            replace(before.real, before.data, before.mode, before.uid, before.gid, before.xattrs)
-    except OSError as error:
-        return "; {} stays changed, and is in the backup ({})".format(before.real, error.strerror)
-    return ""
+@_writing
+def commit(root: Root, request: Json, state: str) -> Json:
+    changes = [change for change in (_examine(root, each, request["key"]) for each in request["files"]) if change]
+    daemons = services.meet(request["services"] if root.is_live else [], state)
+    if not changes and not daemons:
+        return {}
+    begun = Transaction(root, state, request["run"], changes, daemons)
+    notes = begun.repair()
+    with contextlib.suppress(OSError):  # The repair is made, whatever becomes of older backups.
+        journal.prune(state, request["backup_days"])
+    return {"backup": begun.journal.directory, "notes": notes}
 
 
-def _follow_up(state: str, step: Json) -> str:
-    """The files are written by now, so a failure is reported and undoes nothing."""
-    try:
-        if step["action"] == "set_hostname":
-            socket.sethostname(step["name"])
-            return "set the running hostname to {}".format(step["name"])
-        return _hang_up(state, step["name"], step["pid_file"])
-    except OSError as error:
-        return "could not {} {}: {}".format(step["action"].replace("_", " "), step["name"], _describe(error))
+@_writing
+def rollback(root: Root, request: Json, state: str) -> Json:
+    earlier = next((each for each in journal.journals(state) if each.run == request["of"]), None)
+    if earlier is None:
+        return {"is_missing": True}
+    earlier.check_version()
+    entries = earlier.document["files"] if earlier.document["state"] == journal.COMMITTED else []
+    entries = [entry for entry in entries if not transaction.is_as(root, entry, "before")]
+    edited = [entry["path"] for entry in entries if not transaction.is_as(root, entry, "after")]
+    if edited and not request["force"]:
+        raise Refusal(
+            "{} changed after run {}: force the rollback to overwrite it".format(", ".join(edited), earlier.run)
+        )
+    paths = [entry["path"] for entry in entries]
+    if request["is_preview"] or not entries:
+        return {"files": paths}
+    changes = []
+    for entry in entries:
+        wanted = earlier.kept(entry)
+        now = look(root, entry["path"], wanted is None or wanted.data is not None)
+        if now is None and wanted and wanted.data is None:
+            raise Refusal("{} is gone, and run {} changed only its mode".format(entry["path"], earlier.run))
+        changes.append(Change(entry["path"], now, wanted))
+    begun = Transaction(root, state, request["run"], changes, services.meet(earlier.document["services"], state))
+    notes = begun.roll_back(services.recall(earlier))
+    for entry in reversed(entries):
+        transaction.remove_new_directories(root, entry)
+    return {"files": paths, "backup": begun.journal.directory, "notes": notes}
 
 
-def _hang_up(state: str, program: str, pid_file: str) -> str:
-    """Only the pid in the lock file: a daemon's children share its name, and run the jobs."""
-    pid = b"".join(Root().read_or_nothing(pid_file).split()[:1])
-    process = machine.process(int(pid), program) if pid.isdigit() else None
-    if not process or machine.process(process.parent, program):
-        return "{} is not running, so it was not reloaded".format(program)
-    os.kill(process.pid, signal.SIGHUP)
-    replace(os.path.join(state, program + ".reloaded"), b"", 0o600)
-    return "sent SIGHUP to " + program
-
-
-def last_hang_up(root: Root, program: str) -> Optional[float]:
-    try:
-        return os.stat(root.real("{}/{}.reloaded".format(STATE_DIRECTORY, program))).st_mtime
-    except OSError:
+def _examine(root: Root, wanted: Json, key: str) -> Optional[Change]:
+    """None if the file is already as wanted, as when nodes share it. Refuses if it is not as it was read."""
+    path, access = wanted["path"], wanted["access"]
+    has_content = bool(wanted["hunks"] or wanted["removes"])
+    stale = Refusal("{} has changed since it was read".format(path))
+    before = look(root, path, has_content)
+    if before is None:
+        if wanted["removes"]:
+            return None
+        if wanted["digest"] or not has_content:
+            raise stale
+        empty = State(b"", 0o644, os.geteuid(), os.getegid(), {})
+        return Change(path, None, _changed(empty, wanted))
+    data = before.data or b""
+    if before == _with_access(before, access) and (not has_content or digest(data) == wanted["new_digest"]):
         return None
+    if access and access["old_mode"] not in (None, before.mode):
+        raise stale
+    if has_content and wanted["digest"] not in (digest(data), secrets.keyed_digest(key, data)):
+        raise stale
+    if has_content and os.stat(root.real(path)).st_nlink > 1:
+        raise Refusal("{} has other hard links, which would keep the old content".format(path))
+    if wanted["removes"] and os.path.islink(os.path.join(root.real(os.path.dirname(path)), os.path.basename(path))):
+        raise Refusal("{} is a symbolic link: remove it by hand".format(path))
+    return Change(path, before, None if wanted["removes"] else _changed(before, wanted))
+
+
+def _changed(state: State, wanted: Json) -> State:
+    if any(line[0] == "+" and secrets.MARK in line for hunk in wanted["hunks"] for line in hunk):
+        raise Refusal("{} would get a digest in place of a secret".format(wanted["path"]))
+    data = None if state.data is None else patch.apply(state.data, wanted["hunks"])
+    return _with_access(state._replace(data=data), wanted["access"])
+
+
+def _with_access(state: State, access: Optional[Json]) -> State:
+    return state._replace(mode=access["mode"], uid=0 if access["to_root"] else state.uid) if access else state

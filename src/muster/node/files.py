@@ -1,4 +1,4 @@
-"""Check and replace one file, keeping everything about it but what was asked."""
+"""Look at one file, and give it a new state atomically."""
 
 import contextlib
 import errno
@@ -6,86 +6,103 @@ import os
 import stat
 from typing import Dict, NamedTuple, Optional
 
-from ..formats import lines
-from .root import Root, digest
-from .survey import Json
+from .root import Root
 
 _SIGNATURES = ("security.ima", "security.evm")  # They vouch for the old content.
 
 
 class Refusal(Exception):
-    """Why nothing was written."""
+    """Why a host was left as it was."""
 
 
-class Before(NamedTuple):
-    real: str
-    exists: bool
-    data: Optional[bytes]  # None for a missing file, and where only the mode or owner changes.
+class State(NamedTuple):
+    data: Optional[bytes]  # None where only the mode or the owner is at stake.
     mode: int
     uid: int
     gid: int
     xattrs: Dict[str, bytes]
 
 
-def examine(root: Root, change: Json) -> Optional[Before]:
-    """The file as it is, or None if it is already as wanted, as when nodes share it. Refuses if it has changed."""
-    path = change["path"]
+def look(root: Root, path: str, with_data: bool) -> Optional[State]:
+    """None for a missing file."""
     real = root.real(path)
-    stale = Refusal("{} has changed since it was read".format(path))
     if not os.path.exists(real):
-        if change["expected_digest"] or change["content"] is None:
-            raise stale
-        return Before(real, False, None, 0o644, os.geteuid(), os.getegid(), {})
-    status = os.stat(real)
-    access = {"mode": stat.S_IMODE(status.st_mode), "uid": status.st_uid, "gid": status.st_gid}
-    data = None if change["content"] is None else root.read(path)
-    has_content = data is None or data == lines.encode(change["content"])
-    if has_content and all(change[key] in (None, value) for key, value in access.items()):
         return None
-    if change["expected_mode"] not in (None, access["mode"]):
-        raise stale
-    if data is not None and digest(data) != change["expected_digest"]:
-        raise stale
-    if data is not None and status.st_nlink > 1:
-        raise Refusal("{} has other hard links, which would keep the old content".format(path))
-    return Before(real, True, data, access["mode"], access["uid"], access["gid"], _xattrs(real))
+    status = os.stat(real)
+    data = root.read(path) if with_data else None
+    return State(data, stat.S_IMODE(status.st_mode), status.st_uid, status.st_gid, _xattrs(real))
 
 
-def replace(
-    real: str, data: bytes, mode: int, uid: int = -1, gid: int = -1, xattrs: Optional[Dict[str, bytes]] = None
-) -> None:
-    """Atomically: a reader sees the old file or the new. The dot keeps daemons from reading the temporary one."""
+def temporary_name(real: str, tag: str = "new") -> str:
+    """Beside the file, since a rename can't leave its file system. The dot keeps daemons from reading it."""
     directory, name = os.path.split(real)
-    temporary = os.path.join(directory, ".{}.muster-{}".format(name, os.urandom(4).hex()))
+    return os.path.join(directory, ".{}.muster-{}".format(name[:200], tag))
+
+
+def discard(real: str) -> None:
+    if os.path.lexists(real):
+        os.unlink(real)
+
+
+def prepare(real: str, state: Optional[State], tag: str = "new") -> None:
+    """Do all that needs room on the disk, and change nothing yet."""
+    if state is None or state.data is None:
+        return
+    temporary = temporary_name(real, tag)
+    discard(temporary)
     descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
     try:
         with os.fdopen(descriptor, "wb") as file:
-            file.write(data)
+            file.write(state.data)
             file.flush()
-            os.fchown(descriptor, uid, gid)
-            for attribute, value in (xattrs or {}).items():
+            os.fchown(descriptor, state.uid, state.gid)
+            for attribute, value in state.xattrs.items():
                 os.setxattr(descriptor, attribute, value)
-            os.fchmod(descriptor, mode)
+            os.fchmod(descriptor, state.mode)
             os.fsync(descriptor)
-        os.rename(temporary, real)
-    except OSError as error:
+    except OSError:
         os.unlink(temporary)
-        if error.errno == errno.EBUSY:
-            raise OSError(error.errno, "it is a mount point, and can't be replaced atomically") from None
         raise
-    with contextlib.suppress(OSError):  # Some file systems can't sync a directory.
-        parent = os.open(directory, os.O_RDONLY)
+
+
+def switch(real: str, state: Optional[State], tag: str = "new") -> None:
+    """Put a prepared state in force. A reader sees the old file or the new."""
+    if state is None:
+        os.unlink(real)
+    elif state.data is None:
+        _set_access(real, state)
+    else:
         try:
-            os.fsync(parent)
+            os.rename(temporary_name(real, tag), real)
+        except OSError as error:
+            os.unlink(temporary_name(real, tag))
+            if error.errno == errno.EBUSY:
+                raise OSError(error.errno, "it is a mount point, and can't be replaced atomically") from None
+            raise
+    sync_directory(os.path.dirname(real))
+
+
+def replace(real: str, data: bytes, mode: int) -> None:
+    """Write one of Muster's own files, which other runs may be writing too."""
+    state, tag = State(data, mode, -1, -1, {}), os.urandom(4).hex()
+    prepare(real, state, tag)
+    switch(real, state, tag)
+
+
+def sync_directory(directory: str) -> None:
+    with contextlib.suppress(OSError):  # Some file systems can't.
+        descriptor = os.open(directory, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
         finally:
-            os.close(parent)
+            os.close(descriptor)
 
 
-def set_access(real: str, mode: int, uid: int, gid: int) -> None:
+def _set_access(real: str, state: State) -> None:
     descriptor = os.open(real, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
     try:
-        os.fchown(descriptor, uid, gid)
-        os.fchmod(descriptor, mode)
+        os.fchown(descriptor, state.uid, state.gid)
+        os.fchmod(descriptor, state.mode)
     finally:
         os.close(descriptor)
 

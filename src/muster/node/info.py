@@ -106,7 +106,7 @@ def _home(root: Root, given: Optional[str]) -> Optional[str]:
 def _read(root: Root, path: Optional[str]) -> Tuple[bytes, Json]:
     if not path:
         return b"", {"path": None, "exists": False}
-    survey = Survey(root, {"name": "", "variables": {}})
+    survey = Survey(root, {"name": "", "variables": {}, "key": ""})
     data, record = survey.read(path), survey.stat(path)
     if record.get("error"):
         raise Unreadable("{} was not read: {}".format(path, record["error"]))

@@ -13,24 +13,30 @@ from .survey import Json
 
 MARK = "MUSTER-ANSWER:"  # Login scripts and sudo print things too.
 READ_TIME_LIMIT = 60
-_MODULES = {"collect": ".collect", "resolve": ".collect", "commit": ".commit"}
+_WRITING = ("commit", "rollback", "recover")
 
 
 def main(request: Json) -> None:
     os.umask(0o022)
+    writes = request["operation"] in _WRITING
+    if writes:
+        import signal
+
+        # A transaction outlives its connection. Unlike SIG_IGN, a handler is not passed on to a restarted daemon.
+        signal.signal(signal.SIGHUP, lambda number, frame: None)
     answer = {"failure": "reading took more than {} s: a mount may be hung".format(READ_TIME_LIMIT)}
 
     def work() -> None:
         nonlocal answer
         try:
-            module = importlib.import_module(_MODULES[request["operation"]], __package__)
+            module = importlib.import_module(".commit" if writes else ".collect", __package__)
             answer = getattr(module, request["operation"])(Root(), request)
         except Exception as error:
             answer = {"failure": "{} failed: {!r}".format(request["operation"], error)}
 
     worker = threading.Thread(target=work, daemon=True)
     worker.start()
-    worker.join(None if request["operation"] == "commit" else READ_TIME_LIMIT)
+    worker.join(None if writes else READ_TIME_LIMIT)
     packed = base64.b64encode(zlib.compress(json.dumps(answer).encode(), 1)).decode()
     sys.stdout.write("\n" + MARK + packed + ":\n")
     sys.stdout.flush()

@@ -1,9 +1,8 @@
-"""Run a read-only system program. No config file ever chooses which."""
+"""Run a system program. No config file ever chooses which."""
 
 import os
 from typing import Optional, Sequence, Tuple
 
-_TIME_LIMIT = 10
 _DIRECTORIES = ("/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin", "/sbin", "/bin")
 
 
@@ -18,16 +17,16 @@ def find(name: str, also_in: Sequence[str] = ()) -> Optional[str]:
     return None
 
 
-def run(arguments: Sequence[str]) -> Tuple[bool, str]:
+def run(arguments: Sequence[str], time_limit: int = 10) -> Tuple[bool, str]:
     """Whether it succeeded, and what it printed."""
     import subprocess  # Slow to import, and most nodes run nothing.
 
     try:
         done = subprocess.run(
-            arguments, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=_TIME_LIMIT
+            arguments, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=time_limit
         )
     except subprocess.TimeoutExpired:
-        return False, "no answer in {} s".format(_TIME_LIMIT)
+        return False, "no answer in {} s".format(time_limit)
     except OSError as error:
         return False, str(error.strerror)
     return done.returncode == 0, done.stdout.decode("utf-8", "replace")

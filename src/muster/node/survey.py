@@ -5,15 +5,20 @@ import stat
 from typing import Any, Callable, Dict, List, Optional, Set
 
 from ..formats import lines
+from . import secrets
 from .root import Root, digest
 
 Json = Dict[str, Any]
+
+STATE_DIRECTORY = "/var/lib/muster"  # Journals and backups.
 
 
 class Survey:
     def __init__(self, root: Root, request: Json) -> None:
         self.root = root
         self.variables: Json = request["variables"]
+        self.state_directory: str = request.get("state_directory") or STATE_DIRECTORY
+        self._key: str = request["key"]
         self.files: Dict[str, Json] = {}
         self.contents: Dict[str, str] = {}
         self.facts: Json = {}
@@ -31,7 +36,10 @@ class Survey:
         return self.files[path]
 
     def read(self, path: str, redact: Optional[Callable[[bytes], bytes]] = None) -> bytes:
-        """Record a file, and give its content: nothing, if it is missing or can't be read."""
+        """Record a file, and give its content: nothing, if it is missing or can't be read.
+
+        `redact` takes the secrets out. It must keep each line in its place, since repairs go by line number.
+        """
         record = self.stat(path)
         if record["kind"] in ("absent", "unknown"):
             return b""
@@ -45,9 +53,23 @@ class Survey:
             record["error"] = "Saved as UTF-16, not as plain text" if is_utf16 else "Binary, not text"
             return b""
         kept = redact(data) if redact else data
-        record.update(content=digest(kept), redacted=kept != data)
+        record["content"] = digest(kept)
+        if kept != data:
+            record["secret"] = self.hide(data)
         self.contents[record["content"]] = lines.decode(kept)
         return kept
+
+    def read_secret(self, path: str, meaning: Callable[[bytes], bytes] = bytes) -> None:
+        """Record a key file by a keyed digest alone: of its bytes, or of the part that its daemon uses."""
+        record = self.stat(path)
+        if record["kind"] not in ("absent", "unknown"):
+            try:
+                record["secret"] = self.hide(meaning(self.root.read(path)))
+            except OSError as error:
+                record["error"] = error.strerror
+
+    def hide(self, secret: bytes) -> str:
+        return secrets.keyed_digest(self._key, secret)
 
     def read_directory(self, directory: str, suffix: str, redact: Optional[Callable[[bytes], bytes]] = None) -> None:
         for name in self.root.names_in(directory):

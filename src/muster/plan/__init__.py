@@ -1,1 +1,1 @@
-"""From findings to changed files: choose the repairs, render their text, and write."""
+"""From findings to changed files: choose the repairs, render them, rehearse them, write them, and take them back."""

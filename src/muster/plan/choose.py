@@ -1,89 +1,40 @@
-"""Which repairs to make on each host."""
+"""Which repairs a run may make."""
 
-import difflib
 from collections.abc import Collection
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
+from pathlib import Path
 
-from muster.failure import MusterError
+from muster.failure import MusterError, suggestion
 from muster.model.host import Host
-from muster.rules.engine import Issue, Verdict, all_rules
-from muster.rules.fixes import Edit, Fix, FixClass
-from muster.snapshot.records import FileRecord
+from muster.rules.engine import Issue, all_rules
+from muster.rules.findings import Finding
+from muster.rules.fixes import FixClass
+from muster.state.history import ROLLED_BACK
 
 ALL = "all"
 
 
 @dataclass(frozen=True)
-class Repair:
-    rule: str
-    fix: Fix
+class Choice:
+    approved: Collection[str] = ()
+    role: str | None = None  # Only this role's repairs,
+    templates: Path | None = None  # from these templates, where the role is a site's own copy.
+    is_unattended: bool = False
 
+    def __post_init__(self) -> None:
+        """An id that matches nothing is no mistake: its finding may be repaired already."""
+        for name in self.approved:
+            is_id = len(name) == 10 and set(name) <= set("0123456789abcdef")
+            if name != ALL and name not in all_rules() and not is_id:
+                hint = suggestion(name, all_rules())
+                raise MusterError(f"can't approve {name}: it is not a rule, a finding's id or `all`{hint}")
 
-@dataclass(frozen=True)
-class Original:
-    """A file as it was read, which is how it must still be."""
+    def allows(self, issue: Issue) -> bool:
+        fix = issue.first.fix
+        names = [issue.id] if fix.needs_id else [issue.id, issue.rule.id, ALL]
+        return fix.kind is FixClass.SAFE or (fix.kind is FixClass.REVIEW and any(n in self.approved for n in names))
 
-    record: FileRecord
-    data: bytes
-
-
-@dataclass
-class HostPlan:
-    host: str
-    root: str | None
-    is_copy: bool
-    variables: dict[str, Any]
-    repairs: list[Repair] = field(default_factory=list)
-    originals: dict[str, Original] = field(default_factory=dict)
-
-    @property
-    def edits(self) -> list[Edit]:
-        return [change for repair in self.repairs for change in repair.fix.changes if isinstance(change, Edit)]
-
-
-def choose(verdict: Verdict, approved: Collection[str]) -> dict[str, HostPlan]:
-    check_approvals(approved)
-    plans: dict[str, HostPlan] = {}
-    for issue in verdict.issues:
-        for finding in issue.findings if is_allowed(issue, approved) else []:
-            host = verdict.cluster.inventory[finding.at.host]
-            plan = plans.setdefault(
-                host.name, HostPlan(host.name, host.record.root, host.record.is_copy, host.record.variables)
-            )
-            # A repair that clashes waits for the next run, when its finding is made afresh.
-            if not any(_clash(change, edit) for change in finding.fix.changes for edit in plan.edits):
-                plan.repairs.append(Repair(issue.rule.id, finding.fix))
-                plan.originals |= {each.path: _original(verdict, host, each.path) for each in finding.fix.changes}
-    return plans
-
-
-def is_allowed(issue: Issue, approved: Collection[str]) -> bool:
-    kind = issue.first.fix.kind
-    return kind is FixClass.SAFE or (kind is FixClass.REVIEW and bool({ALL, issue.rule.id, issue.id} & set(approved)))
-
-
-def check_approvals(approved: Collection[str]) -> None:
-    """An id that matches nothing is no mistake: its finding may be repaired already."""
-    for name in approved:
-        is_id = len(name) == 10 and set(name) <= set("0123456789abcdef")
-        if name != ALL and name not in all_rules() and not is_id:
-            raise MusterError(f"can't approve {name}: it is not a rule, a finding's id or `all`{suggest_rule(name)}")
-
-
-def suggest_rule(name: str) -> str:
-    close = difflib.get_close_matches(name, all_rules(), 1)
-    return f". Did you mean {close[0]}?" if close else ""
-
-
-def _clash(change: object, edit: Edit) -> bool:
-    if not isinstance(change, Edit) or change.path != edit.path or change == edit:
-        return False
-    return "create" in (change.action, edit.action) or (
-        change.action == edit.action == "replace" and change.line == edit.line
-    )
-
-
-def _original(verdict: Verdict, host: Host, path: str) -> Original:
-    record = host.file(path)
-    return Original(record, verdict.cluster.snapshot.contents[record.content] if record.content else b"")
+    def takes(self, issue: Issue, finding: Finding, host: Host) -> bool:
+        was_withdrawn = self.is_unattended and host.facts.get("repairs", {}).get(issue.cause, {}).get(ROLLED_BACK)
+        is_half_written = "interrupted" in host.facts
+        return self.role in (None, finding.fix.role) and not was_withdrawn and not is_half_written

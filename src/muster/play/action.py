@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -10,15 +11,15 @@ from ansible.errors import AnsibleError
 from ansible.plugins.action import ActionBase
 
 from muster.failure import MusterError
-from muster.model.cluster import Cluster
 from muster.node.survey import Json
 from muster.play import run_directory, script
+from muster.play.gathering import Scope
 from muster.play.run_directory import RunDirectory
 from muster.report.terminal import printable
-from muster.rules.engine import Verdict, judge
-from muster.snapshot.job import read_job
+from muster.snapshot.digest_key import own_key
+from muster.state import directory as state_directory
 from muster.variables import schema
-from muster.variables.general import JOB_SCRIPT
+from muster.variables.general import DIGEST_KEY, STATE_DIR
 
 # Ansible imports a plugin once, and then forks for each host.
 script.sources()
@@ -54,18 +55,30 @@ class MusterAction(ActionBase):
         values = {name: self.value_of(name) for name in schema.select(self.variables, for_run=for_run)}
         return schema.checked(values, for_run=for_run)
 
-    def note_hosts(self) -> tuple[dict[str, list[str]], list[str]]:
+    @cached_property
+    def settings(self) -> dict[str, Any]:
+        """The variables that steer the run."""
+        return self.muster_variables(for_run=True)
+
+    @cached_property
+    def key(self) -> str:
+        return self.settings.get(DIGEST_KEY.name) or own_key()
+
+    @cached_property
+    def state(self) -> Path:
+        sources = [f"{each}" for each in self.variables.get("ansible_inventory_sources") or []]
+        declared = schema.checked({STATE_DIR.name: self.value_of(STATE_DIR.name)}, for_run=True)
+        return state_directory.of_inventory(sources, declared.get(STATE_DIR.name))
+
+    def root_of(self, given: str | None, inventory_dir: str | None) -> str | None:
+        return str(Path(inventory_dir or "", Path(given).expanduser()).absolute()) if given else None
+
+    def note_scope(self) -> Scope:
         """The inventory's groups and the play's hosts, which the command needs too."""
         groups = {f"{group}": [f"{name}" for name in names] for group, names in self.variables["groups"].items()}
-        hosts = groups, [f"{name}" for name in self.variables["ansible_play_hosts_all"]]
-        self.directory.put("hosts", "", hosts)
-        return hosts
-
-    def judge_play(self) -> Verdict:
-        """Judge what was collected from the play's hosts."""
-        snapshot = self.directory.snapshot(*self.note_hosts())
-        path = self.muster_variables(for_run=True).get(JOB_SCRIPT.name)
-        return judge(Cluster(snapshot, read_job(Path(path)) if path else None))
+        scope = Scope(groups, [f"{name}" for name in self.variables["ansible_play_hosts_all"]], self.state)
+        self.directory.put("scope", "", scope)
+        return scope
 
     def ask_node(self, request: Json) -> Json:
         """Run one request on the host. Where that fails, the answer is {"failure": why}."""

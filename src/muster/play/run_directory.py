@@ -12,9 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from muster.failure import MusterError
 from muster.formats import lines
-from muster.snapshot.records import HostRecord, Snapshot
 
 VARIABLE = "_muster_run_directory"  # Set by the command, which reads the directory afterwards.
 
@@ -36,38 +34,21 @@ class RunDirectory:
         except FileNotFoundError:
             return None
 
-    def drop(self, kind: str, key: str) -> None:
-        self._file(kind, key).unlink(missing_ok=True)
+    def has(self, kind: str, key: str = "") -> bool:
+        return self._file(kind, key).exists()
 
     def all(self, kind: str) -> Iterator[Any]:
-        return (pickle.loads(path.read_bytes()) for path in sorted((self._path / kind).glob("[!.]*")))
+        return (pickle.loads(path.read_bytes()) for path in self._files(kind))
 
-    def put_host(self, host: HostRecord, contents: dict[str, bytes]) -> None:
-        for digest, data in contents.items():
-            if not self._file("content", digest).exists():
-                self.put("content", digest, data)
-        self.put("host", host.name, host)
+    def count(self, kind: str) -> int:
+        return len(self._files(kind))
 
-    def snapshot(self, groups: dict[str, list[str]], chosen: list[str]) -> Snapshot:
-        """Of an inventory with these groups. Its other hosts are in it by name alone."""
-        if not groups.get("all") and set(chosen) <= {"localhost"}:
-            raise MusterError("the inventory has no hosts")
-        snapshot = Snapshot()
-        problems: dict[str, list[str]] = {}
-        for name in chosen:
-            if problem := self.get("problem", name):
-                problems.setdefault(problem, []).append(name)
-            elif host := self.get("host", name):
-                digests = {file.content for file in host.files.values() if file.content} - snapshot.contents.keys()
-                snapshot.add(host, {digest: self.get("content", digest) for digest in digests})
-        for problem, names in problems.items():
-            raise MusterError(f"{names[0]}{f' and {len(names) - 1} more' if names[1:] else ''}: {problem}")
-        for group, names in groups.items():
-            for name in names:
-                host = snapshot.hosts.setdefault(name, HostRecord(name, is_skipped=True))
-                if host.is_skipped and group not in ("all", "ungrouped"):
-                    host.groups.append(group)
-        return snapshot
+    def clear(self, *kinds: str) -> None:
+        for path in (path for kind in kinds for path in self._files(kind)):
+            path.unlink()
+
+    def _files(self, kind: str) -> list[Path]:
+        return sorted((self._path / kind).glob("[!.]*"))
 
     def _file(self, kind: str, key: str) -> Path:
         return self._path / kind / hashlib.sha256(lines.encode(key)).hexdigest()

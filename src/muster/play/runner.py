@@ -70,7 +70,7 @@ def play(playbook: str, inventory: Inventory, variables: dict[str, Any], *option
         directory = RunDirectory(path)
         if error := directory.get("error"):
             raise MusterError(error)
-        if directory.get("hosts") is None:
+        if not directory.has("scope"):
             with runner.stderr as errors, runner.stdout as output:
                 raise MusterError(_cause(errors.read() + output.read(), inventory))
         yield directory

@@ -1,56 +1,53 @@
 """Changes, as diffs."""
 
-import difflib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from muster.formats import lines
-from muster.plan.apply import Outcome
-from muster.plan.changes import FileChange
+from muster.formats import patch
+from muster.plan.plan import FileChange
+from muster.plan.target import Outcome
 from muster.report.terminal import fold, printable
 
 
-def of_hosts(outcomes: list[Outcome]) -> str:
+def of_hosts(outcomes: Iterable[Outcome]) -> str:
     """One diff for all the hosts that get the same change."""
     alike: dict[tuple[str, tuple[str, ...]], list[tuple[str, FileChange]]] = defaultdict(list)
     remarks: dict[str, list[str]] = defaultdict(list)
     for outcome in outcomes:
-        for change in [] if outcome.refused else outcome.changes:
+        for change in outcome.changes:
             alike[change.path, tuple(_body(change))].append((outcome.host, change))
         for remark in remarks_on(outcome):
             remarks[remark].append(outcome.host)
     blocks = [_with_header(fold(host for host, _ in each), each[0][1], body) for (_, body), each in alike.items()]
     blocks += [[f"{fold(hosts)}: {remark}" for remark, hosts in remarks.items()]] if remarks else []
-    return "\n".join(map(_join, blocks))
+    return "\n".join("".join(printable(line) + "\n" for line in block) for block in blocks)
 
 
 def remarks_on(outcome: Outcome) -> list[str]:
-    if outcome.refused:
-        return [f"not repaired: {outcome.refused}"]
-    return [*outcome.steps, *(f"left to do: {each}" for each in outcome.afterwards)]
-
-
-def _join(texts: Iterable[str]) -> str:
-    return "".join(printable(text) + "\n" for text in texts)
+    restored = [f"{'restored' if outcome.is_applied else 'would restore'} {path}" for path in outcome.restored]
+    return [*([f"refused: {outcome.refused}"] if outcome.refused else restored), *outcome.notes]
 
 
 def _with_header(hosts: str, change: FileChange, body: Iterable[str]) -> list[str]:
-    old = "/dev/null" if change.original.record.kind == "absent" else f"{hosts}:{change.path}"
-    return [f"--- {old}", f"+++ {hosts}:{change.path}  ({', '.join(change.rules)})", *body]
+    name = f"{hosts}:{change.path}"
+    old, new = ("/dev/null" if is_missing else name for is_missing in (change.creates, change.removes))
+    return [f"--- {old}", f"+++ {new}  ({', '.join(change.rules)})", *body]
 
 
 def _body(change: FileChange) -> Iterator[str]:
-    record = change.original.record
-    if change.access:
-        owner = record.owner or record.uid
-        is_given = change.access.give_to_root and owner not in (None, 0, "root")
-        yield f"-mode {record.mode or 0:04o}" + (f", owner {owner}" if is_given else "")
-        yield f"+mode {change.access.mode:04o}" + (", owner root" if is_given else "")
-    if change.content is not None:
-        old, new = (
-            [line.text + line.ending for line in lines.split(data)] for data in (change.original.data, change.content)
-        )
-        for line in list(difflib.unified_diff(old, new, n=2))[2:]:
+    if change.removes:
+        yield "moved into the run's backup"
+    if access := change.access:
+        is_given = access.to_root and access.old_owner not in (None, "0", "root")
+        if access.old_mode is not None:
+            yield f"-mode {access.old_mode:04o}" + (f", owner {access.old_owner}" if is_given else "")
+        yield f"+mode {access.mode:04o}" + (", owner root" if is_given else "")
+    shift = 0
+    for hunk in change.hunks:
+        start, (old, new) = patch.first_line(hunk), (sum(line[0] != sign for line in hunk[1:]) for sign in "+-")
+        yield f"@@ -{start - (not old)},{old} +{start + shift - (not new)},{new} @@"
+        shift += new - old
+        for line in hunk[1:]:
             yield line.removesuffix("\n")
             if not line.endswith("\n"):
                 yield "\\ No newline at end of file"

@@ -15,7 +15,9 @@ def as_document(verdict: Verdict) -> dict[str, Any]:
         "version": VERSION,
         "findings": [_finding(issue) for issue in verdict.issues],
         "unknown": [{"hosts": each.hosts, "reason": each.reason, "unread": each.is_unread} for each in verdict.unknown],
-        "hosts": [host.name for host in verdict.cluster.hosts],
+        "waived": [_finding(issue) | vars(issue.waiver) for issue in verdict.waived],
+        "hosts": [host.name for host in verdict.cluster.judged],
+        "remembered": {host.name: host.record.taken for host in verdict.cluster.hosts if host.record.is_remembered},
     }
 
 

@@ -5,11 +5,14 @@ from collections.abc import Iterable
 
 from ClusterShell.NodeSet import RESOLVER_NOGROUP, NodeSet
 
+from muster.node import secrets
+
 _LONGEST_LINE = 2000
 
 
 def printable(text: str) -> str:
     """One line, with escapes in place of whatever a terminal would obey or hide."""
+    text = secrets.PATTERN.sub("<secret>", text)
     if len(text) > _LONGEST_LINE:
         text = text[:_LONGEST_LINE] + "..."
     return "".join(each if each.isprintable() or each == "\t" else _escape(each) for each in text)
@@ -32,3 +35,9 @@ def fold(hosts: Iterable[str]) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def span(seconds: float) -> str:
+    units = (("day", 86400), ("hour", 3600), ("minute", 60))
+    name, length = next(((name, length) for name, length in units if seconds >= 2 * length), ("second", 1))
+    return count(max(0, round(seconds / length)), name)

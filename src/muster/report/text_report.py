@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from muster.model.terms import Place
 from muster.report.places import by_place, evidence
-from muster.report.terminal import count, fold, printable
+from muster.report.terminal import count, fold, printable, span
 from muster.rules.engine import Issue, Verdict
 from muster.rules.findings import Severity
 from muster.rules.fixes import FixClass
@@ -18,6 +18,7 @@ _MOST_PLACES, _MOST_FIXES = 4, 20
 def render(verdict: Verdict) -> str:
     blocks = [list(_issue(verdict, issue)) for issue in verdict.issues]
     blocks += [[f"unknown {fold(each.hosts)}", *_wrap(each.reason)] for each in verdict.unknown]
+    blocks += [list(_waived(issue)) for issue in verdict.waived]
     blocks.append([summary(verdict)])
     return "\n\n".join("\n".join(map(printable, block)) for block in blocks)
 
@@ -26,10 +27,14 @@ def summary(verdict: Verdict) -> str:
     counts = [count(verdict.count(Severity.ERROR), "error"), count(verdict.count(Severity.WARNING), "warning")]
     counts += [f"{number} info" for number in [verdict.count(Severity.INFO)] if number]
     counts += [f"{len(verdict.unknown)} unknown"] if verdict.unknown else []
-    line = f"{count(len(verdict.cluster.hosts), 'host')} judged: {', '.join(counts)}."
+    counts += [f"{len(verdict.waived)} waived"] if verdict.waived else []
+    line = f"{count(len(verdict.cluster.judged), 'host')} judged: {', '.join(counts)}."
     kinds = [issue.first.fix.kind for issue in verdict.issues]
     if FixClass.SAFE in kinds or FixClass.REVIEW in kinds:
         line += f" Repairs: {kinds.count(FixClass.SAFE)} safe, {kinds.count(FixClass.REVIEW)} to approve."
+    if times := [host.record.taken or 0 for host in verdict.cluster.hosts if host.record.is_remembered]:
+        age = span(verdict.cluster.snapshot.taken - min(times))
+        line += f" Judged against the last snapshot of {count(len(times), 'other host')}, which is up to {age} old."
     return line
 
 
@@ -49,6 +54,12 @@ def _issue(verdict: Verdict, issue: Issue) -> Iterator[str]:
     if issue.symptom and issue.severity is not Severity.INFO:
         yield f"  Users see: {issue.symptom}"
     yield from _fixes(issue)
+
+
+def _waived(issue: Issue) -> Iterator[str]:
+    assert issue.waiver
+    yield f"waived[{issue.rule.id}] {fold(issue.hosts)}  {_where(issue.first.at)}".strip()
+    yield from _wrap(f"Until {issue.waiver.expires}: {issue.waiver.reason}")
 
 
 def _fixes(issue: Issue) -> Iterator[str]:

@@ -2,14 +2,16 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Hashable
-from dataclasses import dataclass, field
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 from muster.discovery import members
 from muster.formats import lines
 from muster.model.cluster import Cluster
 from muster.rules.findings import Explained, Finding, Rule, Severity
+from muster.rules.guards import guarded
+from muster.rules.waivers import Waiver, check_waivers, waiver_of
 
 
 @dataclass(eq=False)
@@ -20,7 +22,9 @@ class Issue:
     severity: Severity
     symptom: str
     findings: list[Finding]
+    cause: str  # Like the id, and the same too when the fault's severity or its repair's class changes.
     consequences: list[tuple[str, str]] = field(default_factory=list)  # Rule id and message.
+    waiver: Waiver | None = None
 
     @property
     def first(self) -> Finding:
@@ -29,8 +33,7 @@ class Issue:
     @property
     def id(self) -> str:
         """The same in every run, whichever hosts and lines have the fault."""
-        identity = "\n".join((self.rule.id, self.severity, self.first.fix.kind, self.first.message))
-        return hashlib.sha256(lines.encode(identity)).hexdigest()[:10]
+        return _short_digest(self.rule.id, self.severity, self.first.fix.kind, self.first.message)
 
     @property
     def hosts(self) -> list[str]:
@@ -49,6 +52,8 @@ class Verdict:
     cluster: Cluster
     issues: list[Issue]
     unknown: list[Unknown]
+    waived: list[Issue]
+    elsewhere: list[Issue]  # On hosts outside the run, as they were when last read.
 
     def count(self, severity: Severity) -> int:
         return sum(issue.severity is severity for issue in self.issues)
@@ -61,20 +66,32 @@ def all_rules() -> dict[str, Rule]:
 
 
 def judge(cluster: Cluster) -> Verdict:
+    check_waivers(cluster, all_rules())
+    issues: list[Issue] = []
+    waived: list[Issue] = []
+    elsewhere: list[Issue] = []
+    for issue in _hang_under_causes(_run_rules(cluster)):
+        host = cluster.inventory.get(issue.first.at.host)
+        if host:
+            issue.findings = [guarded(issue.first, host, issue.cause)]
+            _waive(issue, waiver_of(host, issue.rule.id))
+        if host and host.record.is_remembered:
+            elsewhere += [] if issue.waiver else [issue]
+        else:
+            (waived if issue.waiver else issues).append(issue)
+    return Verdict(cluster, _merge(issues), _unknowns(cluster), _merge(waived), _merge(elsewhere))
+
+
+def _run_rules(cluster: Cluster) -> list[Issue]:
     found: list[Issue] = []
     explained = Explained()
     for rule in sorted(all_rules().values(), key=lambda rule: rule.runs_last):
         for finding in list(rule.check(cluster, explained)):
             symptom = rule.symptom if finding.symptom is None else finding.symptom
-            found.append(Issue(rule, finding.severity or rule.severity, symptom, [finding]))
+            cause = _short_digest(rule.id, finding.message)
+            found.append(Issue(rule, finding.severity or rule.severity, symptom, [finding], cause))
             explained.topics.setdefault(finding.at.host, set()).update(finding.explains)
-    issues = _merge(_hang_under_causes(found))
-    issues.sort(key=lambda issue: (issue.severity.rank, issue.hosts[:1], issue.rule.id, issue.first.message))
-    gaps: dict[tuple[bool, str], list[str]] = defaultdict(list)
-    for gap in cluster.gaps:
-        gaps[not gap.is_unread, gap.reason].append(gap.host)
-    unknown = [Unknown(hosts, reason, not is_read) for (is_read, reason), hosts in sorted(gaps.items())]
-    return Verdict(cluster, issues, unknown)
+    return found
 
 
 def _hang_under_causes(found: list[Issue]) -> list[Issue]:
@@ -96,11 +113,35 @@ def _hang_under_causes(found: list[Issue]) -> list[Issue]:
     return roots
 
 
-def _merge(found: list[Issue]) -> list[Issue]:
-    merged: dict[str, Issue] = {}
+def _waive(issue: Issue, waiver: Waiver | None) -> None:
+    if waiver and waiver.has_expired:
+        detail = f"{issue.first.detail} Its waiver expired on {waiver.expires}.".strip()
+        issue.findings = [replace(issue.first, detail=detail)]
+    else:
+        issue.waiver = waiver
+
+
+def _merge(found: Iterable[Issue]) -> list[Issue]:
+    merged: dict[tuple[str, Waiver | None], Issue] = {}
     for issue in found:
-        kept = merged.setdefault(issue.id, issue)
+        kept = merged.setdefault((issue.id, issue.waiver), issue)
         if kept is not issue:
             kept.findings += issue.findings
-        kept.consequences = list(dict.fromkeys(kept.consequences + issue.consequences))
-    return list(merged.values())
+            kept.consequences += issue.consequences
+    for issue in merged.values():
+        issue.consequences = list(dict.fromkeys(issue.consequences))
+    return sorted(
+        merged.values(), key=lambda each: (each.severity.rank, each.hosts[:1], each.rule.id, each.first.message)
+    )
+
+
+def _unknowns(cluster: Cluster) -> list[Unknown]:
+    gaps: dict[tuple[bool, str], list[str]] = defaultdict(list)
+    for gap in cluster.gaps:
+        if not cluster.inventory[gap.host].record.is_remembered:
+            gaps[not gap.is_unread, gap.reason].append(gap.host)
+    return [Unknown(hosts, reason, not is_read) for (is_read, reason), hosts in sorted(gaps.items())]
+
+
+def _short_digest(*parts: str) -> str:
+    return hashlib.sha256(lines.encode("\n".join(parts))).hexdigest()[:10]

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Literal
 
-from muster.model.terms import FollowUp, Place
+from muster.model.terms import Place, Service
 
 
 class FixClass(StrEnum):
@@ -57,9 +57,21 @@ def disabled(line: str) -> Text:
 
 @dataclass(frozen=True)
 class Access:
+    """A new mode: for a file that is there, or for one that the same fix creates."""
+
     path: str
     mode: int
     give_to_root: bool = False
+
+
+@dataclass(frozen=True)
+class Removal:
+    """The file moves into the run's backup, where no daemon looks."""
+
+    path: str
+
+
+Change = Edit | Access | Removal
 
 
 @dataclass(frozen=True)
@@ -69,10 +81,11 @@ class Fix:
     kind: FixClass
     summary: str
     role: str = ""
-    changes: tuple[Edit | Access, ...] = ()
-    follow_ups: tuple[FollowUp, ...] = ()
-    unless_running: str | None = None  # A daemon that would undo the edit.
+    changes: tuple[Change, ...] = ()
+    services: tuple[Service, ...] = ()
     afterwards: str = ""  # What is left for the administrator to do.
+    effect: str = ""  # What a reviewer must know and the diff doesn't show, such as who gains access.
+    needs_id: bool = False  # Approving its rule, or all, is not enough.
 
 
 def manual(summary: str) -> Fix:

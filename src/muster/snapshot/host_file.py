@@ -52,7 +52,7 @@ def describe_yaml_error(error: yaml.YAMLError) -> str:
     return " ".join(str(error).split())
 
 
-def with_access(data: bytes, path: str, access: Access) -> bytes:
+def with_access(data: bytes, path: str, mode: int, to_root: bool) -> bytes:
     """The file with one entry of `modes` replaced, and every other byte as it was."""
     codec = {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}.get(data[:2], "utf-8")
     text = data.decode(codec)
@@ -60,8 +60,9 @@ def with_access(data: bytes, path: str, access: Access) -> bytes:
     for key, modes in document.value if document else []:
         for name, value in modes.value if key.value == "modes" else []:
             if mounts.normal(name.value) == path:
-                owner = f" {access.owner}:{access.group}" if access.owner else ""
-                new = json.dumps(f"{access.mode:04o}{owner}")
+                old = _modes({path: value.value})[path]
+                owner = f" {'root' if to_root else old.owner}:{old.group}" if old.owner else ""
+                new = json.dumps(f"{mode:04o}{owner}")
                 return (text[: value.start_mark.index] + new + text[value.end_mark.index :]).encode(codec)
     raise MusterError(f"host.yml no longer lists {path} under modes")
 
@@ -71,12 +72,6 @@ def _addresses(value: object) -> list[dict[str, str]]:
         return [{"address": each} for each in schema.words(value) if ipaddress.ip_interface(each).version == 4]
     except ValueError:
         raise ValueError("a list of addresses, such as [192.0.2.7] or [192.0.2.7/24]") from None
-
-
-def _cpus(value: object) -> int:
-    if not re.fullmatch(r"[1-9][0-9]{0,8}", str(value)):
-        raise ValueError("a positive number")
-    return int(str(value))
 
 
 def _mapping(value: object) -> Mapping[str, object]:
@@ -101,20 +96,14 @@ def _output(value: object) -> str:
     return value
 
 
-def _boolean(value: object) -> bool:
-    if str(value).lower() not in ("true", "yes", "on", "false", "no", "off"):
-        raise ValueError("true or false")
-    return str(value).lower() in ("true", "yes", "on")
-
-
 _KEYS: dict[str, Callable[[object], Any]] = {
     "addresses": _addresses,
-    "cpus": _cpus,
+    "cpus": schema.positive_number,
     "os": schema.text,
     "versions": lambda value: {name: schema.text(version) for name, version in _mapping(value).items()},
     "groups": schema.words,
     "vars": lambda value: schema.checked(_mapping(value)),
     "qmgr": _output,
     "modes": _modes,
-    "partial": _boolean,
+    "partial": schema.boolean,
 }

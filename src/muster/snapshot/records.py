@@ -3,6 +3,7 @@
 import pkgutil
 import time
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, Literal
 
 from muster.formats import lines
@@ -14,7 +15,7 @@ from muster.node.survey import Json
 class FileRecord:
     kind: Literal["file", "directory", "other", "absent", "unknown"]
     content: str | None = None  # A digest, and the key to Snapshot.contents.
-    redacted: bool = False
+    secret: str | None = None  # The keyed digest of a key file, or of a file whose content is redacted.
     error: str | None = None
     mode: int | None = None
     uid: int | None = None
@@ -39,6 +40,17 @@ class HostRecord:
     is_server: bool = False
     is_skipped: bool = False  # In the inventory, and outside this run.
     failure: str | None = None
+    taken: float | None = None  # When a live node was read.
+    is_remembered: bool = False  # Outside this run, and known from an earlier one: it is evidence, and is not judged.
+
+
+@dataclass(frozen=True)
+class Attachment:
+    """A file that belongs to the cluster, and to no host."""
+
+    source: str
+    content: str | None = None  # A digest, as in FileRecord.
+    error: str | None = None
 
 
 @dataclass
@@ -46,6 +58,7 @@ class Snapshot:
     hosts: dict[str, HostRecord] = field(default_factory=dict)
     contents: dict[str, bytes] = field(default_factory=dict)
     taken: float = field(default_factory=time.time)
+    attachments: dict[str, Attachment] = field(default_factory=dict)
 
     def add(self, host: HostRecord, contents: dict[str, bytes]) -> None:
         self.hosts[host.name] = host
@@ -53,9 +66,13 @@ class Snapshot:
             self.contents.setdefault(digest, data)
 
 
-def collect_request(host: HostRecord) -> Json:
-    names = [module.name for module in pkgutil.iter_modules(probes.__path__)]
-    return {"operation": "collect", "name": host.name, "variables": host.variables, "probes": names}
+@cache
+def probe_names() -> list[str]:
+    return [module.name for module in pkgutil.iter_modules(probes.__path__)]
+
+
+def collect_request(host: HostRecord, key: str) -> Json:
+    return {"operation": "collect", "name": host.name, "variables": host.variables, "probes": probe_names(), "key": key}
 
 
 def absorb(host: HostRecord, answer: Json) -> dict[str, bytes]:

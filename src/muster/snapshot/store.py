@@ -13,7 +13,7 @@ from muster.failure import MusterError
 from muster.formats import lines
 from muster.node.files import replace
 from muster.node.root import digest
-from muster.snapshot.records import FileRecord, HostRecord, Snapshot
+from muster.snapshot.records import Attachment, FileRecord, HostRecord, Snapshot
 
 FORMAT, VERSION = "muster-snapshot", 1
 _LINES_PER_PIECE = 64
@@ -25,15 +25,12 @@ def save(snapshot: Snapshot, path: Path) -> None:
         key: [pieces.setdefault(piece, len(pieces)) for piece in _pieces(data)]
         for key, data in snapshot.contents.items()
     }
-    hosts = [
-        _without_defaults(host) | {"files": {name: _without_defaults(file) for name, file in host.files.items()}}
-        for host in snapshot.hosts.values()
-    ]
     document = {
         "format": FORMAT,
         "version": VERSION,
         "taken": snapshot.taken,
-        "hosts": hosts,
+        "hosts": [plain(host) for host in snapshot.hosts.values()],
+        "attachments": {name: vars(each) for name, each in snapshot.attachments.items()},
         "contents": contents,
         "pieces": [lines.decode(piece) for piece in pieces],
     }
@@ -75,12 +72,22 @@ def _restore(document: dict[str, Any]) -> Snapshot:
     if any(digest(data) != key for key, data in contents.items()):
         raise ValueError("a file's content does not match its digest")
     snapshot = Snapshot(contents=contents, taken=document["taken"])
-    for host in document["hosts"]:
-        files = {name: FileRecord(**file) for name, file in host["files"].items()}
-        if any(file.content and file.content not in contents for file in files.values()):
+    snapshot.attachments = {name: Attachment(**each) for name, each in document["attachments"].items()}
+    for host in map(host_from, document["hosts"]):
+        if any(file.content and file.content not in contents for file in host.files.values()):
             raise ValueError("a file's content is missing")
-        snapshot.hosts[host["name"]] = HostRecord(**host | {"files": files})
+        snapshot.hosts[host.name] = host
     return snapshot
+
+
+def plain(host: HostRecord) -> dict[str, Any]:
+    return _without_defaults(host) | {"files": {name: _without_defaults(file) for name, file in host.files.items()}}
+
+
+def host_from(fields: dict[str, Any]) -> HostRecord:
+    host = HostRecord(**fields)
+    host.files = {name: FileRecord(**file) for name, file in fields["files"].items()}
+    return host
 
 
 def _pieces(data: bytes) -> Iterator[bytes]:

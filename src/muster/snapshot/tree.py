@@ -9,26 +9,40 @@ from muster.failure import MusterError
 from muster.node.collect import collect
 from muster.node.root import Root
 from muster.snapshot import host_file
+from muster.snapshot.attachments import attach
+from muster.snapshot.digest_key import own_key
 from muster.snapshot.records import FileRecord, HostRecord, Snapshot, absorb, collect_request
-from muster.variables.general import TEMPLATE_DIR
+from muster.variables import schema
+
+STATE = ".muster"
 
 
-def read_tree(top: Path, variables: dict[str, Any] | None = None) -> Snapshot:
+def read_tree(top: Path, variables: dict[str, Any] | None = None, key: str | None = None) -> Snapshot:
+    snapshot, key = Snapshot(), key or own_key()
+    for root in roots_of(top):
+        host = HostRecord(root.name, variables=dict(variables or {}))
+        snapshot.add(host, read_root(host, root, key))
+    attach(snapshot, top)
+    return snapshot
+
+
+def roots_of(top: Path) -> list[Path]:
     roots = sorted(path for path in (top / "hosts").glob("[!.]*") if path.is_dir())
     if not roots:
         raise MusterError(f"{top} is not a tree: it has no hosts/HOST/ directories. For an inventory, use -i {top}")
-    snapshot = Snapshot()
-    for root in roots:
-        host = HostRecord(root.name, variables=dict(variables or {}))
-        snapshot.add(host, read_root(host, root))
-    return snapshot
+    return roots
 
 
 def top_of(root: Path) -> Path:
     return root.parent.parent if root.parent.name == "hosts" else root.parent
 
 
-def read_root(host: HostRecord, path: Path) -> dict[str, bytes]:
+def state_of(root: str) -> Path:
+    """Where a root's journals and backups are: outside it, since it may be an image that nodes boot."""
+    return top_of(Path(root)) / STATE / "hosts" / os.path.basename(root)
+
+
+def read_root(host: HostRecord, path: Path, key: str) -> dict[str, bytes]:
     """Fill a record from the directory that stands for its host. Variables already in it outrank host.yml's."""
     host.root = os.path.abspath(path)
     if not os.path.isdir(path) or not os.access(path, os.R_OK | os.X_OK):
@@ -44,15 +58,16 @@ def read_root(host: HostRecord, path: Path) -> dict[str, bytes]:
             host.failure = f"its host.yml can't be read: {error.strerror}"
             return {}
     own_variables = stated.pop("vars", {})
-    if TEMPLATE_DIR.name in own_variables:
-        # Templates are code, and a tree may be someone else's support bundle.
-        raise MusterError(f"{path}{host_file.PATH} can't set {TEMPLATE_DIR.name}: give it with -e, or in an inventory")
+    for name in own_variables:
+        if schema.declared()[name].acts_on_controller:  # A tree may be someone else's support bundle.
+            raise MusterError(f"{path}{host_file.PATH} can't set {name}: give it with -e, or in an inventory")
     host.variables = own_variables | host.variables
     host.groups = sorted({*host.groups, *stated.pop("groups", [])})
     host.is_partial = stated.pop("partial", False)
     modes = stated.pop("modes", {})
     host.facts |= stated
-    contents = absorb(host, collect(root, collect_request(host)))
+    request = collect_request(host, key) | {"state_directory": str(state_of(host.root))}
+    contents = absorb(host, collect(root, request))
     # An image that root doesn't own was copied without its owners, and so probably without its modes.
     if host.is_copy or os.stat(path).st_uid != 0:
         host.files = {name: _with_access(record, modes.get(name)) for name, record in host.files.items()}

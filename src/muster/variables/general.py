@@ -1,13 +1,38 @@
 """Variables that belong to no one system."""
 
-from muster.variables.schema import Variable, text, words
+from muster.variables.schema import Variable, boolean, positive_number, text, words
+
+_SHORTEST_KEY = 16
+
+
+def _key(value: object) -> str:
+    if len(text(value)) < _SHORTEST_KEY:
+        raise ValueError(f"at least {_SHORTEST_KEY} characters long")
+    return text(value)
+
+
+def _percentage(value: object) -> int:
+    digits = text(value).removesuffix("%")
+    if not (digits.isascii() and digits.isdigit() and int(digits) <= 100):
+        raise ValueError("a percentage, from 0 to 100")
+    return int(digits)
+
 
 ROOT = Variable("muster_root", text)
 ROLES = Variable("muster_roles", words)
 PEER_GROUP = Variable("muster_peer_group", text)
 GOLDEN_HOST = Variable("muster_golden_host", text)
-TEMPLATE_DIR = Variable("muster_template_dir", text)
+TEMPLATE_DIR = Variable("muster_template_dir", text, acts_on_controller=True)
 
 APPROVE = Variable("muster_approve", words, is_for_run=True)
 JOB_SCRIPT = Variable("muster_job_script", text, is_for_run=True)
 REPORT_FILE = Variable("muster_report_file", text, is_for_run=True)
+DIGEST_KEY = Variable("muster_digest_key", _key, is_for_run=True, is_secret=True)
+STATE_DIR = Variable("muster_state_dir", text, is_for_run=True)
+PLAN_FILE = Variable("muster_plan_file", text, is_for_run=True)
+UNATTENDED = Variable("muster_unattended", boolean, is_for_run=True)
+MAX_SHARE = Variable("muster_max_share", _percentage, is_for_run=True)
+BATCH_SIZE = Variable("muster_batch_size", positive_number, is_for_run=True)
+BACKUP_DAYS = Variable("muster_backup_days", positive_number, is_for_run=True)
+RUN = Variable("muster_run", text, is_for_run=True)
+FORCE = Variable("muster_force", boolean, is_for_run=True)

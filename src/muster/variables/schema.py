@@ -18,6 +18,8 @@ class Variable:
     name: str
     convert: Callable[[object], Any]  # Raises ValueError with what it expected.
     is_for_run: bool = False  # It steers one run, says nothing of a host, and is kept in no snapshot.
+    acts_on_controller: bool = False  # It names code, a file or a server for the controller, so no tree may set it.
+    is_secret: bool = False  # No message quotes it.
 
 
 @cache
@@ -48,7 +50,8 @@ def checked(values: Mapping[str, object], *, for_run: bool = False) -> dict[str,
         try:
             result[str(name)] = declared()[name].convert(values[name])
         except ValueError as expected:
-            raise MusterError(f"{name} must be {expected}, and is {values[name]!r}") from None
+            given = "" if declared()[name].is_secret else f", and is {values[name]!r}"
+            raise MusterError(f"{name} must be {expected}{given}") from None
     return result
 
 
@@ -66,6 +69,18 @@ def absolute_path(value: object) -> str:
     if not isinstance(value, str) or not value.startswith("/"):
         raise ValueError("an absolute path")
     return text(value)
+
+
+def boolean(value: object) -> bool:
+    if str(value).lower() not in ("true", "yes", "on", "false", "no", "off"):
+        raise ValueError("true or false")
+    return str(value).lower() in ("true", "yes", "on")
+
+
+def positive_number(value: object) -> int:
+    if not re.fullmatch(r"[1-9][0-9]{0,8}", str(value)):
+        raise ValueError("a positive number")
+    return int(str(value))
 
 
 def words(value: object) -> list[str]:

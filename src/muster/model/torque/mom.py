@@ -9,7 +9,7 @@ from muster.formats.mom_config import Entry, MomConfig, Usecp
 from muster.formats.mom_directives import DIRECTIVES
 from muster.model.host import Host
 from muster.model.resolution import resolve
-from muster.model.terms import Answer, FollowUp, Place
+from muster.model.terms import Answer, Place, Service, service
 from muster.model.torque.install import Install, Named
 from muster.node.survey import with_parents
 
@@ -144,8 +144,8 @@ class Mom:
         return None
 
     @property
-    def reload(self) -> FollowUp:
-        return FollowUp("hang_up", "pbs_mom", self.install.home + "/mom_priv/mom.lock")
+    def reload(self) -> Service:
+        return service("pbs_mom", pid_file=self.install.home + "/mom_priv/mom.lock")
 
 
 def _may_resolve(host: Host, server: Named) -> bool:

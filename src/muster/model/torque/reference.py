@@ -86,8 +86,10 @@ class Reference:
         voters = (mom for mom in moms if not self._abstains(mom, key) and mom.host.exists(mom.path) is Answer.YES)
         votes = {mom.host: self.setting(mom, key).meaning for mom in voters}
         distinct = set(votes.values())
-        if won := majority(votes, unread if len(distinct) > 1 else 0):
+        if won := majority(votes, unread):
             return _Won(self._torque.moms[won.hosts[0]], len(won.hosts))
+        if len(distinct) == 1:
+            return None
         is_per_host = len(distinct) == len(votes) and None not in distinct
         return Tie(is_per_host, unread > 0) if votes else None
 

@@ -9,7 +9,7 @@ from muster.formats.lines import BLANKS, BYTE_ORDER_MARK
 from muster.model.host import Host, short
 from muster.model.resolution import resolve
 from muster.model.system import Need, System
-from muster.model.terms import Answer, FollowUp, Gap
+from muster.model.terms import Answer, Gap, Service
 from muster.model.torque import NO_SERVER, NODE_DOWN, REJECTED, RUSEROK
 from muster.model.torque.install import Install, Named
 from muster.model.torque.mom import Mom
@@ -157,7 +157,7 @@ class Torque(System):
             if host.hostname and not given and all(short(each.name) == short(host.hostname) for each in own):
                 yield Need(host, host.hostname, host, host.stored_hostname[1], NODE_DOWN, True)
 
-    def after_name_change(self, host: Host) -> Iterator[FollowUp]:
+    def after_name_change(self, host: Host) -> Iterator[Service]:
         """A MOM looks its server up again on SIGHUP, which must not load an edit that nobody has approved."""
         mom = self.moms.get(host)
         if mom and not (mom.reload_hazard or mom.is_stale or mom.insecurities):

@@ -7,7 +7,6 @@ from typing import Dict, List, Optional
 
 from ...formats import hosts_equiv, lines, mom_config, mounts, nodes_file, qmgr, server_name, shell_variables
 from .. import machine, programs
-from ..commit import last_hang_up
 from ..survey import Json, Survey
 from ..torque_home import find_homes
 from .storage import follow_links
@@ -97,14 +96,15 @@ def _homes_of(daemons: Dict[str, machine.Process]) -> List[str]:
 
 def _last_reload(survey: Survey, config_path: str) -> Optional[float]:
     """When pbs_mom last had a SIGHUP, by its logs since the config changed, or by Muster's own record."""
-    times = [last_hang_up(survey.root, "pbs_mom")]
+    own_record = survey.state_directory + "/pbs_mom.reloaded"
+    times = [os.stat(own_record).st_mtime] if os.path.exists(own_record) else []
     logs = survey.facts["torque"]["home"] + "/mom_logs/"
     since = time.strftime("%Y%m%d", time.localtime(survey.stat(config_path).get("modified", 0)))
     for name in [name for name in survey.root.names_in(logs) if name[:8] >= since][:7]:
         for stamp in _RELOAD.findall(survey.root.read_or_nothing(logs + name))[-1:]:
             # The log drops the fraction of the second.
             times.append(time.mktime(time.strptime(lines.decode(stamp), "%m/%d/%Y %H:%M:%S")) + 1)
-    return max((each for each in times if each), default=None)
+    return max(times, default=None)
 
 
 def _ask_programs(survey: Survey, daemons: Dict[str, machine.Process]) -> None:

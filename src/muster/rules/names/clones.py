@@ -10,7 +10,7 @@ from muster.model.host import Host, short
 from muster.model.names import is_host_local
 from muster.model.peers import peer_groups
 from muster.model.resolution import hosts_file, resolve
-from muster.model.terms import Answer, FollowUp
+from muster.model.terms import Answer, service
 from muster.rules.findings import Finding, Severity, rule
 from muster.rules.fixes import Fix, FixClass, manual, replace, text
 from muster.rules.names.hosts_edits import ROLE
@@ -40,11 +40,9 @@ def _rename(cluster: Cluster, host: Host, wrong: str) -> Fix:
     if stored and short(stored) != short(name):
         changes.append(replace(place, text(template, name=name)))
     is_running_wrong = host.is_live and short(host.hostname or "") != short(name)
-    follow_ups = (FollowUp("set_hostname", name),) if is_running_wrong else ()
-    afterwards = (
-        "daemons take the new name at their next start: restart them when the node is idle" if follow_ups else ""
-    )
-    return Fix(FixClass.REVIEW, f"set the hostname to {name}", ROLE, tuple(changes), follow_ups, afterwards=afterwards)
+    services = (service("hostname", name=name),) if is_running_wrong else ()
+    afterwards = "daemons take the new name at their next start: restart them when the node is idle" if services else ""
+    return Fix(FixClass.REVIEW, f"set the hostname to {name}", ROLE, tuple(changes), services, afterwards=afterwards)
 
 
 def _namesakes(cluster: Cluster, host: Host) -> list[Host]:

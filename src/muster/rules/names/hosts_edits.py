@@ -22,9 +22,9 @@ def _line(address: str, names: Sequence[str], comment: str = "") -> Text:
 
 
 def _fix(cluster: Cluster, viewer: Host, kind: FixClass, summary: str, changes: Sequence[Edit]) -> Fix:
-    follow_ups = tuple(step for system in cluster.systems for step in system.after_name_change(viewer))
+    services = tuple(step for system in cluster.systems for step in system.after_name_change(viewer))
     afterwards = "a server daemon may keep the old address until it is restarted" if viewer.record.is_server else ""
-    return Fix(kind, summary, ROLE, tuple(changes), follow_ups, afterwards=afterwards)
+    return Fix(kind, summary, ROLE, tuple(changes), services, afterwards=afterwards)
 
 
 def misplaced_names(cluster: Cluster, viewer: Host, entry: Entry) -> list[str]:

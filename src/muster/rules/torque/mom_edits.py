@@ -12,7 +12,7 @@ from muster.model.torque.meaning import SERVERS, USECP
 from muster.model.torque.mom import Mom
 from muster.model.torque.reference import Wanted
 from muster.model.torque.system import Torque
-from muster.rules.fixes import Access, Edit, Fix, FixClass, Text, append, disabled, insert_before, manual, replace, text
+from muster.rules.fixes import Change, Edit, Fix, FixClass, Text, append, disabled, insert_before, manual, replace, text
 
 ROLE = "torque_mom"
 
@@ -36,7 +36,7 @@ def output_topic(entry: Entry) -> tuple[str, int]:
     return "output", entry.line
 
 
-def mom_fix(mom: Mom, kind: FixClass, summary: str, *changes: Edit | Access) -> Fix:
+def mom_fix(mom: Mom, kind: FixClass, summary: str, *changes: Change) -> Fix:
     """Changes to the config, and the SIGHUP that puts them into effect where that is harmless."""
     if mom.reload_hazard:
         afterwards = f"restart pbs_mom when the node is idle: {mom.reload_hazard}"

@@ -10,7 +10,7 @@ from muster.formats.nodes_file import NodeLine
 from muster.model.cluster import Cluster
 from muster.model.host import Host, short
 from muster.model.resolution import resolve
-from muster.model.terms import Answer
+from muster.model.terms import Answer, service
 from muster.model.torque import NODE_DOWN, SERVER_EXITS
 from muster.model.torque.server import Node, Server
 from muster.model.torque.system import Torque
@@ -25,7 +25,7 @@ def _nodes_fix(torque: Torque, server: Server, kind: FixClass, summary: str, qmg
         return manual(
             f"pbs_server is running, and would undo an edit. {f'Run {commands}' if qmgr else 'Stop it first'}"
         )
-    return Fix(kind, summary, "torque_server", (change,), unless_running="pbs_server")
+    return Fix(kind, summary, "torque_server", (change,), (service("pbs_server"),))
 
 
 def _node_text(entry: NodeLine, name: str | None = None, **attributes: str) -> Text:

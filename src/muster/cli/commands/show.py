@@ -1,4 +1,4 @@
-"""`muster show`."""
+"""Print one host's effective settings, each with its file and line."""
 
 import argparse
 import difflib
@@ -7,12 +7,23 @@ from typing import Any
 from muster.cli import sources
 from muster.cli.status import NO_ERRORS, NOT_ALL_READ
 from muster.failure import MusterError
-from muster.model.cluster import Cluster
+from muster.model.cluster import Cluster, system_types
 from muster.report import json_report
 from muster.report.terminal import printable
 
+EXAMPLES = """\
+muster show -i site.yml --host node07 torque
+muster show friday.snapshot --host node07 torque --format json"""
 
-def show(options: argparse.Namespace) -> int:
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    sources.add_arguments(parser)
+    parser.add_argument("--host", required=True)
+    parser.add_argument("system", choices=[each.name for each in system_types()])
+    parser.add_argument("--format", choices=("text", "json"), default="text")
+
+
+def run(options: argparse.Namespace) -> int:
     cluster = Cluster(sources.load(options))
     host = cluster.inventory.get(options.host)
     if host is None or host.record.is_skipped:

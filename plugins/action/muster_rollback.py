@@ -1,0 +1,27 @@
+"""Roll one host back."""
+
+from muster.node.survey import Json
+from muster.plan.rollback import roll_back
+from muster.plan.target import Target
+from muster.play.action import MusterAction
+from muster.play.telling import result_of
+from muster.variables.general import FORCE, ROOT
+
+
+class ActionModule(MusterAction):
+    _VALID_ARGS = frozenset[str]()
+
+    def act(self) -> Json:
+        name, (run, files) = self.host_name, self.directory.get("rollback")
+        if files is not None and name not in files:
+            return {}
+        root = self.root_of(self.muster_variables().get(ROOT.name), self.variables.get("inventory_dir"))
+        outcome = roll_back(
+            Target(name, root, connection=self.ask_node),
+            run,
+            files and files[name],
+            force=self.settings.get(FORCE.name, False),
+            is_preview=self._task.check_mode,
+        )
+        self.directory.put("outcome", name, outcome)
+        return result_of(outcome, self._task.diff)

@@ -1,3 +1,0 @@
----
-- name: Render the name and trust repairs
-  muster_stage:

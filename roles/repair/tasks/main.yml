@@ -1,0 +1,24 @@
+---
+- name: Read each host, and undo what an interrupted run has left
+  muster_collect:
+    for_repair: true
+
+- name: Plan the repairs, and rehearse them  # noqa: run-once[task]
+  muster_plan:
+    role: "{{ repair_role | default(omit) }}"
+  run_once: true
+
+- name: Repair one canary for each kind of change
+  muster_commit:
+    canaries: true
+
+- name: Repair the rest, in growing batches
+  muster_commit:
+
+- name: Report what is left  # noqa: run-once[task]
+  muster_judge:
+  run_once: true
+
+- name: Mark each host that was not read
+  muster_verdict:
+    fail_on_errors: false

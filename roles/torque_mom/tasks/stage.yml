@@ -1,3 +1,0 @@
----
-- name: Render the MOM's repairs
-  muster_stage:

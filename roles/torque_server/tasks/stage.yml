@@ -1,3 +1,0 @@
----
-- name: Render the server's repairs
-  muster_stage:

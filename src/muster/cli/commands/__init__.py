@@ -1,0 +1,1 @@
+"""One module for each command: its docstring, EXAMPLES, `add_arguments(parser)` and `run(options)`."""

@@ -1,0 +1,40 @@
+"""A change to a file, as a unified diff's hunks. Kept lines are taken from the file, never from the hunk."""
+
+from typing import List, Sequence
+
+from . import lines
+
+Hunk = List[str]  # "@@ 3", the first old line, and then whole lines that start with " ", "-" or "+".
+
+
+def whole_lines(data: bytes) -> List[str]:
+    return [line.text + line.ending for line in lines.split(data)]
+
+
+def first_line(hunk: Hunk) -> int:
+    return int(hunk[0][len("@@ ") :])
+
+
+def apply(data: bytes, hunks: Sequence[Hunk]) -> bytes:
+    """So a hunk made from a redacted copy fits the real file, and leaves its secrets in place."""
+    old, position = whole_lines(data), 0
+    new: List[str] = []
+    for hunk in hunks:
+        new += old[position : first_line(hunk) - 1]
+        position = first_line(hunk) - 1
+        for line in hunk[1:]:
+            if line[0] != "-":
+                new += [line[1:]] if line[0] == "+" else old[position : position + 1]
+            position += line[0] != "+"
+    return lines.encode("".join(new + old[position:]))
+
+
+def fits(data: bytes, hunks: Sequence[Hunk]) -> bool:
+    """Whether the hunks are in order, and show the lines that they would keep and remove."""
+    old, position = whole_lines(data), 0
+    for hunk in hunks:
+        shown, start = [line[1:] for line in hunk[1:] if line[0] != "+"], first_line(hunk) - 1
+        if not position <= start <= len(old) or old[start : start + len(shown)] != shown:
+            return False
+        position = start + len(shown)
+    return True

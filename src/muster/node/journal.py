@@ -1,0 +1,138 @@
+"""A host's record of its transactions, with the files that they replaced. docs/formats.md describes it."""
+
+import contextlib
+import fcntl
+import json
+import os
+import time
+from typing import Iterator, List, Optional
+
+from .files import Refusal, State, replace, sync_directory
+from .root import digest
+from .survey import Json
+
+FORMAT, VERSION = "muster-journal", 1
+OPEN, COMMITTED, UNDONE = "open", "committed", "undone"
+ALWAYS_KEPT = 10
+_LOCK_WAIT = 2  # Seconds. Validation holds the lock for an instant.
+
+
+class Journal:
+    def __init__(self, directory: str, document: Json) -> None:
+        self.directory = directory
+        self.document = document
+        self.run = os.path.basename(directory)
+
+    @classmethod
+    def begin(cls, state: str, run: str, **fields: object) -> "Journal":
+        directory = os.path.join(state, "backups", run)
+        os.makedirs(os.path.dirname(directory), mode=0o700, exist_ok=True)
+        os.mkdir(directory, 0o700)
+        sync_directory(os.path.dirname(directory))
+        journal = cls(directory, {"format": FORMAT, "version": VERSION, "time": time.time(), "reloaded": False})
+        journal.update(state=OPEN, **fields)
+        return journal
+
+    @property
+    def is_open(self) -> bool:
+        return self.document.get("state") == OPEN
+
+    def check_version(self) -> None:
+        if self.document.get("version") != VERSION:
+            raise Refusal(
+                "run {} left a version {} journal, and this Muster reads version {}: upgrade it".format(
+                    self.run, self.document.get("version"), VERSION
+                )
+            )
+
+    def update(self, **fields: object) -> None:
+        document = dict(self.document, **fields)
+        replace(os.path.join(self.directory, "journal.json"), json.dumps(document, indent=1).encode(), 0o600)
+        self.document = document
+
+    def keep(self, path: str, data: bytes) -> None:
+        os.makedirs(os.path.dirname(self._copy_of(path)), mode=0o700, exist_ok=True)
+        replace(self._copy_of(path), data, 0o600)
+
+    def kept(self, entry: Json) -> Optional[State]:
+        """One of its files, as it was."""
+        before, data = entry["before"], None
+        if before is None:
+            return None
+        if before["digest"]:
+            with open(self._copy_of(entry["path"]), "rb") as file:
+                data = file.read()
+            if digest(data) != before["digest"]:
+                raise Refusal("the backup of {} in {} is damaged".format(entry["path"], self.directory))
+        xattrs = {name: bytes.fromhex(value) for name, value in before["xattrs"].items()}
+        return State(data, before["mode"], before["uid"], before["gid"], xattrs)
+
+    def _copy_of(self, path: str) -> str:
+        return os.path.join(self.directory, "files", os.path.normpath("/" + path).lstrip("/"))
+
+
+def summary(state: Optional[State]) -> Optional[Json]:
+    """A file's state, as a journal holds it."""
+    if state is None:
+        return None
+    return {
+        "digest": None if state.data is None else digest(state.data),
+        "mode": state.mode,
+        "uid": state.uid,
+        "gid": state.gid,
+        "xattrs": {name: value.hex() for name, value in state.xattrs.items()},
+    }
+
+
+def journals(state: str) -> List[Journal]:
+    """The oldest first. A directory without a journal is from a run that was killed before it began."""
+    top, found = os.path.join(state, "backups"), []
+    for run in sorted(os.listdir(top)) if os.path.exists(top) else []:
+        path = os.path.join(top, run, "journal.json")
+        try:
+            with open(path, "rb") as file:
+                found.append(Journal(os.path.dirname(path), dict(json.loads(file.read().decode()))))
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except (ValueError, TypeError):
+            raise Refusal("{} is damaged: check that run's files, and move its directory away".format(path)) from None
+    return found
+
+
+def prune(state: str, days: int) -> None:
+    import shutil  # Slow to import, and validation never prunes.
+
+    limit = time.time() - days * 86400
+    for journal in journals(state)[:-ALWAYS_KEPT]:
+        if journal.document.get("version") == VERSION and not journal.is_open and journal.document["time"] < limit:
+            shutil.rmtree(journal.directory, ignore_errors=True)
+
+
+@contextlib.contextmanager
+def lock(state: str) -> Iterator[None]:
+    """The kernel lets go of it when its holder dies, so a dead run blocks nothing."""
+    os.makedirs(os.path.dirname(state), mode=0o700, exist_ok=True)
+    os.makedirs(state, mode=0o700, exist_ok=True)
+    deadline = time.monotonic() + _LOCK_WAIT
+    with open(os.path.join(state, "lock"), "ab") as file:
+        while not _take(file.fileno(), fcntl.LOCK_EX):
+            if time.monotonic() > deadline:
+                raise Refusal("another run is writing to this host")
+            time.sleep(0.05)
+        yield
+
+
+def is_locked(state: str) -> bool:
+    try:
+        with open(os.path.join(state, "lock"), "rb") as file:
+            return not _take(file.fileno(), fcntl.LOCK_SH)
+    except FileNotFoundError:
+        return False
+
+
+def _take(descriptor: int, kind: int) -> bool:
+    try:
+        fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True

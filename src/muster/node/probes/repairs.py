@@ -1,0 +1,25 @@
+"""Transactions that began on this host, and did not end."""
+
+import os
+
+from ..survey import Survey
+
+
+def probe(survey: Survey) -> None:
+    if not os.path.exists(survey.state_directory):
+        return
+    from .. import journal
+    from ..files import Refusal
+
+    try:
+        unfinished = [each for each in journal.journals(survey.state_directory) if each.is_open]
+        if unfinished and not journal.is_locked(survey.state_directory):
+            for each in unfinished:
+                each.check_version()
+            survey.facts["interrupted"] = {
+                each.run: [entry["path"] for entry in each.document["files"]] for each in unfinished
+            }
+    except OSError as error:
+        survey.facts["journal_error"] = "{}: {}".format(survey.state_directory, error.strerror)
+    except Refusal as refusal:
+        survey.facts["journal_error"] = str(refusal)

@@ -1,0 +1,22 @@
+"""What stands for a secret once it has left its node: a digest that only the key's holder could test a guess on."""
+
+import hashlib
+import hmac
+import re
+from typing import Optional
+
+MARK = "muster-secret:"
+PATTERN = re.compile(MARK + "([0-9a-f]{8}):[0-9a-f]{32}")
+
+
+def keyed_digest(key: str, data: bytes) -> str:
+    def mac(message: bytes) -> str:
+        return hmac.new(key.encode("utf-8", "surrogateescape"), message, hashlib.sha256).hexdigest()
+
+    return "{}{}:{}".format(MARK, mac(b"key")[:8], mac(b"data" + data)[:32])
+
+
+def key_id(digest: str) -> Optional[str]:
+    """Equal for digests that were made with one key, which are the only ones that can be compared."""
+    match = PATTERN.fullmatch(digest)
+    return match.group(1) if match else None

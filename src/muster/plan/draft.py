@@ -1,0 +1,93 @@
+"""Turn one host's chosen repairs into its plan."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from muster.formats import patch
+from muster.model.host import Host
+from muster.node.root import digest
+from muster.plan.edits import edited, hunks_between
+from muster.plan.plan import Cure, FileChange, HostPlan, NewAccess
+from muster.plan.render import render
+from muster.rules.engine import Issue
+from muster.rules.findings import Finding
+from muster.rules.fixes import Access, Change, Edit, Removal
+
+
+def draft(host: Host, repairs: Iterable[tuple[Issue, Finding]], templates: Path | None) -> HostPlan:
+    plan = HostPlan(host.name)
+    steps: dict[str, list[tuple[Change, str]]] = {}  # By path, each with its role.
+    rules: dict[str, list[str]] = {}
+    for issue, finding in repairs:
+        fix = finding.fix
+        # A repair that clashes waits until its finding is made afresh.
+        if any(_clash(step, other) for step in fix.changes for other, _ in steps.get(step.path, [])):
+            continue
+        plan.findings.append(Cure(issue.id, issue.cause, issue.rule.id, finding.message, fix.kind.value))
+        for step in fix.changes:
+            rules.setdefault(step.path, []).append(issue.rule.id)
+            if all(step != other for other, _ in steps.setdefault(step.path, [])):
+                steps[step.path].append((step, fix.role))
+        plan.effects += filter(None, [fix.effect])
+        if host.is_live:
+            plan.services += fix.services
+            plan.afterwards += filter(None, [fix.afterwards])
+    plan.files = [_file_change(host, path, rules[path], each, templates) for path, each in steps.items()]
+    return plan
+
+
+def combine(host: Host, rounds: list[HostPlan]) -> HostPlan:
+    """One plan that does what these do in turn. `host` is as it was before the first."""
+    changes: dict[str, list[FileChange]] = {}
+    for change in (change for each in rounds for change in each.files):
+        changes.setdefault(change.path, []).append(change)
+    files = [_combine_file(host, path, each) for path, each in changes.items()]
+    return HostPlan(
+        host.name,
+        list(dict.fromkeys(cure for each in rounds for cure in each.findings)),
+        [change for change in files if change.hunks or change.access or change.removes],
+        list(dict.fromkeys(service for each in rounds for service in each.services)),
+        list(dict.fromkeys(effect for each in rounds for effect in each.effects)),
+        list(dict.fromkeys(task for each in rounds for task in each.afterwards)),
+    )
+
+
+def _clash(one: Change, other: Change) -> bool:
+    if one == other:
+        return False
+    if isinstance(one, Edit) and isinstance(other, Edit):
+        return "create" in (one.action, other.action) or (
+            one.action == other.action == "replace" and one.line == other.line
+        )
+    return Removal in (type(one), type(other)) or type(one) is type(other)
+
+
+def _file_change(
+    host: Host, path: str, rules: list[str], steps: list[tuple[Change, str]], templates: Path | None
+) -> FileChange:
+    record, old = host.file(path), host.peek(path, bytes)
+    change = FileChange(path, rules, record.secret or record.content)
+    edits = [(step, render(host, role, step, templates)) for step, role in steps if isinstance(step, Edit)]
+    change.hunks = hunks_between(old, edited(old, edits)) if edits else []
+    for step, _ in steps:
+        change.removes |= isinstance(step, Removal)
+        if isinstance(step, Access):
+            owner = record.owner or (None if record.uid is None else str(record.uid))
+            change.access = NewAccess(step.mode, step.give_to_root, record.mode, owner)
+    return change
+
+
+def _combine_file(host: Host, path: str, changes: list[FileChange]) -> FileChange:
+    record, old = host.file(path), host.peek(path, bytes)
+    rules = list(dict.fromkeys(rule for change in changes for rule in change.rules))
+    if changes[-1].removes:
+        return FileChange(path, rules, record.secret or record.content, removes=record.kind != "absent")
+    new, access = old, None
+    for change in changes:
+        new = b"" if change.removes else patch.apply(new, change.hunks) if change.hunks else new
+        if change.access:
+            first = access or change.access
+            access = NewAccess(change.access.mode, change.access.to_root or first.to_root, record.mode, first.old_owner)
+    hunks = hunks_between(old, new) if new != old else []
+    new_digest = digest(new) if hunks else None
+    return FileChange(path, rules, record.secret or record.content, new_digest, hunks, access)

@@ -1,0 +1,56 @@
+"""A plan is data: for each host and file, what must be there, what changes, and which daemon is told."""
+
+from dataclasses import dataclass, field
+
+from muster.formats.patch import Hunk
+from muster.model.terms import Service
+
+
+@dataclass(frozen=True)
+class Cure:
+    """A finding that the plan clears."""
+
+    id: str
+    cause: str
+    rule: str
+    message: str
+    fix_class: str
+
+
+@dataclass(frozen=True)
+class NewAccess:
+    mode: int
+    to_root: bool
+    old_mode: int | None
+    old_owner: str | None
+
+
+@dataclass
+class FileChange:
+    path: str
+    rules: list[str]
+    digest: str | None  # As it was read: keyed if it holds a secret, and None if it was missing.
+    new_digest: str | None = None  # As it will be read: without its secrets.
+    hunks: list[Hunk] = field(default_factory=list)
+    access: NewAccess | None = None
+    removes: bool = False
+
+    @property
+    def creates(self) -> bool:
+        return self.digest is None and bool(self.hunks)
+
+
+@dataclass
+class HostPlan:
+    host: str
+    findings: list[Cure] = field(default_factory=list)
+    files: list[FileChange] = field(default_factory=list)
+    services: list[Service] = field(default_factory=list)
+    effects: list[str] = field(default_factory=list)
+    afterwards: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Plan:
+    hosts: dict[str, HostPlan] = field(default_factory=dict)
+    refused: dict[str, str] = field(default_factory=dict)  # By host: why repairs that were asked for are left out.

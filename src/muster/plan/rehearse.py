@@ -1,0 +1,94 @@
+"""Apply changes to a snapshot in memory, and see what the rules say then."""
+
+import copy
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from muster.formats import etc_hosts, patch
+from muster.model.cluster import Cluster
+from muster.model.resolution import HOSTS
+from muster.node import services
+from muster.node.root import digest
+from muster.plan.plan import FileChange, HostPlan
+from muster.rules.engine import Issue, Verdict, judge
+from muster.rules.findings import Severity
+from muster.snapshot.records import FileRecord, HostRecord, Snapshot
+
+
+@dataclass(frozen=True)
+class Flaws:
+    uncleared: dict[str, str]  # By cause: why its repair is refused.
+    new_error: str | None
+
+    def __bool__(self) -> bool:
+        return bool(self.uncleared or self.new_error)
+
+
+def rehearse(verdict: Verdict, plans: Iterable[HostPlan]) -> Verdict:
+    old = verdict.cluster.snapshot
+    new = replace(old, hosts=dict(old.hosts), contents=dict(old.contents))
+    for plan in plans:
+        host = old.hosts[plan.host]
+        host = new.hosts[plan.host] = replace(host, files=dict(host.files), facts=copy.deepcopy(host.facts))
+        for change in plan.files:
+            _change(new, host, change)
+        for service in plan.services:
+            services.kind_of(service.name)(dict(service.options)).foresee(host.facts)
+    return judge(Cluster(new, earlier=verdict.cluster))
+
+
+def flaws(before: Verdict, after: Verdict, plans: Iterable[HostPlan]) -> Flaws:
+    cured = {(cure.cause, plan.host) for plan in plans for cure in plan.findings}
+    uncleared = {
+        issue.cause: f"the repair of {issue.rule.id} would not clear that finding"
+        for issue, host in _by_host(after)
+        if (issue.cause, host) in cured
+    }
+    old, new = ({(issue.cause, host): issue for issue, host in _errors(each)} for each in (before, after))
+    # An error that the plan doesn't claim to cure may be worded anew, and so may one that was told under its cause.
+    reworded = Counter((old[key].rule.id, key[1]) for key in old.keys() - new.keys() - cured)
+    reworded.update((rule, host) for (_, host), issue in old.items() for rule, _ in issue.consequences)
+    for key, issue in new.items():
+        if key not in old:
+            reworded[issue.rule.id, key[1]] -= 1
+            if reworded[issue.rule.id, key[1]] < 0:
+                return Flaws(uncleared, f"{issue.rule.id} on {key[1]}: {issue.first.message}")
+    return Flaws(uncleared, None)
+
+
+def content_of(snapshot: Snapshot, record: FileRecord | None) -> bytes:
+    return snapshot.contents[record.content] if record and record.content else b""
+
+
+def _by_host(verdict: Verdict) -> Iterator[tuple[Issue, str]]:
+    return ((issue, host) for issue in (*verdict.issues, *verdict.elsewhere) for host in issue.hosts)
+
+
+def _errors(verdict: Verdict) -> Iterator[tuple[Issue, str]]:
+    return (each for each in _by_host(verdict) if each[0].severity is Severity.ERROR)
+
+
+def _change(snapshot: Snapshot, host: HostRecord, change: FileChange) -> None:
+    record = host.files.get(change.path, FileRecord("absent"))
+    if change.creates and not host.is_copy:
+        record = replace(record, mode=0o644, uid=0, gid=0)
+    if change.hunks:
+        old = content_of(snapshot, record)
+        new = patch.apply(old, change.hunks)
+        record = replace(record, kind="file", content=digest(new))
+        snapshot.contents.setdefault(digest(new), new)
+        if change.path == HOSTS:
+            _forget_lookups(host, change.hunks)
+    if change.access:
+        record = replace(record, mode=change.access.mode)
+        if change.access.to_root:
+            record = replace(record, uid=None if record.uid is None else 0, owner=record.owner and "root")
+    host.files[change.path] = FileRecord("absent") if change.removes else record
+
+
+def _forget_lookups(host: HostRecord, hunks: list[patch.Hunk]) -> None:
+    """The resolver's old answers no longer hold for the names on changed lines. The files answer for them."""
+    changed = "\n".join(line[1:] for hunk in hunks for line in hunk[1:] if line[0] != " ")
+    for name in etc_hosts.parse(changed.encode("utf-8", "surrogateescape")).by_name:
+        host.facts.get("lookups", {}).pop(name, None)

@@ -1,0 +1,52 @@
+"""The order in which hosts are repaired: one canary for each kind of change, and then growing batches."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from muster.failure import MusterError
+from muster.plan.plan import HostPlan, Plan
+from muster.variables.general import MAX_SHARE, UNATTENDED
+
+DEFAULT_BATCH_SIZE, UNATTENDED_SHARE = 50, 20
+
+
+@dataclass(frozen=True)
+class Rollout:
+    canaries: list[str]  # One at a time.
+    batches: list[list[str]]
+
+    @property
+    def waves(self) -> list[list[str]]:
+        return [*([host] for host in self.canaries), *self.batches]
+
+
+def kinds_of(part: HostPlan) -> set[str]:
+    return {cure.cause for cure in part.findings}
+
+
+def arrange(parts: Sequence[HostPlan], batch_size: int = DEFAULT_BATCH_SIZE) -> Rollout:
+    """Canaries and batches each keep the order of `parts`."""
+    canaries: list[str] = []
+    rest: list[str] = []
+    tried: set[str] = set()
+    for part in parts:
+        (rest if kinds_of(part) <= tried else canaries).append(part.host)
+        tried |= kinds_of(part)
+    batches: list[list[str]] = []
+    while rest:
+        size = min(2 * len(batches[-1]) if batches else 2, batch_size)
+        batches.append(rest[:size])
+        rest = rest[size:]
+    return Rollout(canaries, batches)
+
+
+def check_share(plan: Plan, hosts: int, settings: Mapping[str, Any]) -> None:
+    """The share is rounded up, so that a small cluster can have one host repaired."""
+    share = settings.get(MAX_SHARE.name, UNATTENDED_SHARE if settings.get(UNATTENDED.name) else None)
+    if share is not None and len(plan.hosts) > math.ceil(hosts * share / 100):
+        raise MusterError(
+            f"the repairs would touch {len(plan.hosts)} of {hosts} hosts, more than {MAX_SHARE.name} allows "
+            f"({share}%), so none was made: see them with `muster fix`, and make them with `muster fix --apply`"
+        )

@@ -1,0 +1,79 @@
+"""A host to write to, through a connection or in its tree, and the run that writes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from muster.failure import MusterError
+from muster.node import commit
+from muster.node.root import Root
+from muster.node.survey import Json
+from muster.plan.plan import FileChange
+from muster.snapshot.tree import state_of
+from muster.state import directory, history
+
+DEFAULT_BACKUP_DAYS = 90
+
+
+@dataclass(frozen=True)
+class Run:
+    key: str = field(repr=False)
+    state: Path | None = None  # Where the history of live hosts is.
+    backup_days: int = DEFAULT_BACKUP_DAYS
+    rolls_back: str | None = None
+    id: str = field(default_factory=history.new_run_id)
+
+
+@dataclass
+class Outcome:
+    host: str
+    changes: list[FileChange] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # What goes with the writing: as planned, or as it went.
+    is_applied: bool = False
+    refused: str | None = None
+    halts: bool = False  # No later host may be touched.
+    backup: str | None = None
+    restored: list[str] = field(default_factory=list)  # Paths, in a rollback.
+
+
+@dataclass(frozen=True)
+class Target:
+    host: str
+    root: str | None = None
+    is_copy: bool = False
+    connection: Callable[[Json], Json] | None = None
+
+    def ask(self, request: Json) -> Json:
+        if self.root is None:
+            assert self.connection
+            return self.connection(request)
+        operation: commit.Operation = getattr(commit, request["operation"])
+        return operation(Root(self.root), request | {"state_directory": str(state_of(self.root))})
+
+    def write(self, run: Run, request: Json, event: Json, success: str) -> Json:
+        """Ask for a change, with a line of history before it and one after."""
+        state = directory.of_host(self.root, run.state)
+        assert state
+        event = {"host": self.host, **event}
+        try:
+            history.record(state, run.id, event | {"state": history.STARTED}, run.rolls_back)
+        except MusterError as error:
+            return {"refused": str(error)}
+        answer = self.ask(request | {"run": run.id})
+        if "failure" in answer:
+            refused = f"{answer['failure']}; whether it was changed is unknown, and the next run will tell"
+            answer, end = {"refused": refused, "halts": True}, history.STARTED
+        else:
+            end = success if "refused" not in answer else history.UNDONE if answer["halts"] else history.REFUSED
+        event |= {"state": end, "reason": answer.get("refused"), "backup": answer.get("backup")}
+        try:
+            history.record(state, run.id, event, run.rolls_back)
+        except MusterError as error:
+            answer["notes"] = [*answer.get("notes", []), str(error)]
+        return answer
+
+    def recover(self) -> Outcome:
+        """Undo whatever an interrupted run has left."""
+        answer = self.ask({"operation": "recover"})
+        refused = answer.get("refused") or answer.get("failure")
+        return Outcome(self.host, notes=answer.get("notes", []), is_applied=not refused, refused=refused)

@@ -1,0 +1,70 @@
+"""Put what each fork has read into one snapshot."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from muster.failure import MusterError
+from muster.play.run_directory import RunDirectory
+from muster.snapshot.attachments import attach
+from muster.snapshot.records import HostRecord, Snapshot
+from muster.snapshot.tree import top_of
+from muster.state import history
+from muster.state.memory import Memory
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What a run is about."""
+
+    groups: dict[str, list[str]]  # The whole inventory.
+    chosen: list[str]
+    state: Path
+
+
+def put_host(directory: RunDirectory, host: HostRecord, contents: dict[str, bytes]) -> None:
+    for digest, data in contents.items():
+        if not directory.has("content", digest):
+            directory.put("content", digest, data)
+    directory.put("host", host.name, host)
+
+
+def gather(directory: RunDirectory) -> Snapshot:
+    """Hosts outside the run are in it as they were last read, or else by name alone."""
+    scope: Scope = directory.get("scope")
+    if not scope.groups.get("all") and set(scope.chosen) <= {"localhost"}:
+        raise MusterError("the inventory has no hosts")
+    snapshot = Snapshot()
+    problems: dict[str, list[str]] = {}
+    for name in scope.chosen:
+        if problem := directory.get("problem", name):
+            problems.setdefault(problem, []).append(name)
+        elif host := directory.get("host", name):
+            snapshot.add(host, {digest: directory.get("content", digest) for digest in _lacking(snapshot, host)})
+    for problem, names in problems.items():
+        raise MusterError(f"{names[0]}{f' and {len(names) - 1} more' if names[1:] else ''}: {problem}")
+    _add_the_rest(snapshot, scope)
+    tops = {top_of(Path(host.root)) for host in snapshot.hosts.values() if host.root}
+    attach(snapshot, tops.pop() if len(tops) == 1 else None)
+    history.annotate(snapshot, scope.state)
+    return snapshot
+
+
+def _add_the_rest(snapshot: Snapshot, scope: Scope) -> None:
+    memory = Memory(scope.state)
+    outside: dict[str, list[str]] = {name: [] for name in scope.groups["all"] if name not in snapshot.hosts}
+    for group, names in sorted(scope.groups.items()):
+        for name in names if group not in ("all", "ungrouped") else ():
+            outside.get(name, []).append(group)
+    for name, groups in outside.items():
+        host = memory.host(name)
+        contents = {digest: memory.content(digest) for digest in _lacking(snapshot, host)} if host else {}
+        if host and None not in contents.values():
+            snapshot.add(replace(host, groups=groups, is_remembered=True), {k: v or b"" for k, v in contents.items()})
+        else:
+            snapshot.add(HostRecord(name, groups, is_skipped=True), {})
+    if not any(host.failure for host in snapshot.hosts.values()):
+        memory.forget_all_but(snapshot.hosts, snapshot.contents)
+
+
+def _lacking(snapshot: Snapshot, host: HostRecord) -> set[str]:
+    return {file.content for file in host.files.values() if file.content and file.content not in snapshot.contents}

@@ -1,0 +1,1 @@
+"""What the controller remembers of a cluster between runs."""

@@ -1,0 +1,24 @@
+"""Where it is kept."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from muster.snapshot.tree import STATE, top_of
+
+
+def of_inventory(sources: Iterable[str], declared: str | None) -> Path:
+    """One for each inventory, since two clusters may both have a node01."""
+    if declared:
+        return Path(declared).expanduser().absolute()
+    paths = sorted(each if "," in each else os.path.realpath(each) for each in sources)
+    label = re.sub(r"\W+", "-", Path(paths[0]).stem)[:30] if paths else ""
+    key = hashlib.sha256(os.fsencode("\n".join(paths))).hexdigest()[:10]
+    return Path(os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state"), "muster", f"{label}-{key}")
+
+
+def of_host(root: str | None, of_live_hosts: Path | None) -> Path | None:
+    """A tree carries its own."""
+    return top_of(Path(root)) / STATE if root else of_live_hosts

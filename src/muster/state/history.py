@@ -1,0 +1,118 @@
+"""What each run changed, where, when and why. docs/formats.md describes the files."""
+
+import fcntl
+import getpass
+import json
+import os
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from muster.failure import MusterError
+from muster.node.survey import Json
+from muster.snapshot.records import Snapshot
+from muster.state import directory
+
+FORMAT, VERSION = "muster-history", 1
+STARTED, REPAIRED, REFUSED, UNDONE, ROLLED_BACK = "started", "repaired", "refused", "undone", "rolled back"
+MEMORY_DAYS = 30  # How long a repair that did not last is held against the next.
+
+
+@dataclass(frozen=True)
+class PastRun:
+    id: str
+    time: float
+    user: str
+    rolls_back: str | None
+    hosts: dict[str, Json]  # The last word on each. STARTED means that the run did not hear how it ended.
+
+
+def new_run_id() -> str:
+    """Ids sort by time."""
+    now = time.time()
+    return f"{_stamp(now)}-{int(now % 1 * 0x10000):04x}{os.urandom(1).hex()}"
+
+
+def record(state: Path, run: str, event: Json, rolls_back: str | None = None) -> None:
+    """Each event is on disk before the next step, so a controller that dies loses nothing."""
+    path = state / "history" / f"{run}.jsonl"
+    header = {"format": FORMAT, "version": VERSION, "time": time.time(), "user": _user(), "rolls_back": rolls_back}
+    try:
+        state.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.parent.mkdir(exist_ok=True)
+        with path.open("ab") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            documents = [*([] if os.fstat(file.fileno()).st_size else [header]), event | {"time": time.time()}]
+            file.write("".join(json.dumps(each) + "\n" for each in documents).encode())
+            file.flush()
+            os.fsync(file.fileno())
+    except OSError as error:
+        raise MusterError(f"can't write the history in {path.parent}: {error.strerror}") from None
+
+
+def read(states: Iterable[Path | None], since: float = 0) -> list[PastRun]:
+    """The oldest first."""
+    runs: dict[str, PastRun] = {}
+    for state in filter(None, set(states)):
+        for path in (state / "history").glob("*.jsonl") if os.access(state, os.X_OK) else ():
+            if path.name >= _stamp(since) and (run := _read_run(path)):
+                runs.setdefault(run.id, run).hosts.update(run.hosts)
+    return [runs[id] for id in sorted(runs)]
+
+
+def annotate(snapshot: Snapshot, state: Path | None) -> None:
+    """Give each host the fact `repairs`: how the recent repairs of each cause have ended."""
+    places: dict[Path | None, set[str]] = defaultdict(set)
+    for host in snapshot.hosts.values():
+        places[directory.of_host(host.root, state)].add(host.name)
+    for place, names in places.items():
+        runs = read([place], time.time() - MEMORY_DAYS * 86400)
+        withdrawn = rolled_back(runs)
+        ends: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
+        for run in runs:
+            for name in run.hosts.keys() & names:
+                end = ROLLED_BACK if (run.id, name) in withdrawn else run.hosts[name]["state"]
+                for cause in {finding["cause"] for finding in run.hosts[name]["findings"]}:
+                    ends[name][cause][end] += 1
+        for name, by_cause in ends.items():
+            snapshot.hosts[name].facts["repairs"] = {cause: dict(counts) for cause, counts in by_cause.items()}
+
+
+def rolled_back(runs: Iterable[PastRun]) -> set[tuple[str | None, str]]:
+    """Each run and host."""
+    return {
+        (run.rolls_back, name) for run in runs for name, event in run.hosts.items() if event["state"] == ROLLED_BACK
+    }
+
+
+def _read_run(path: Path) -> PastRun | None:
+    try:
+        *whole, _cut_short = path.read_bytes().split(b"\n")
+        if not whole:
+            return None
+        header, *events = map(json.loads, whole)
+        if header["format"] != FORMAT:
+            raise ValueError
+        if header["version"] != VERSION:
+            raise MusterError(
+                f"{path} is version {header['version']} history, and this Muster reads version {VERSION}: upgrade it"
+            )
+        hosts = {event["host"]: event for event in events}
+        return PastRun(path.stem, header["time"], header["user"], header["rolls_back"], hosts)
+    except OSError as error:
+        raise MusterError(f"can't read the history {path}: {error.strerror}") from None
+    except (ValueError, LookupError, TypeError):
+        raise MusterError(f"the history {path} is damaged: move it away") from None
+
+
+def _stamp(moment: float) -> str:
+    return time.strftime("%Y%m%dT%H%M%SZ", time.gmtime(moment))
+
+
+def _user() -> str:
+    try:
+        return os.environ.get("SUDO_USER") or getpass.getuser()
+    except (KeyError, OSError):
+        return f"uid {os.getuid()}"
