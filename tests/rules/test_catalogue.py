@@ -7,7 +7,7 @@ from sites import REPOSITORY
 from muster.report.manual import rules_page
 from muster.rules.engine import all_rules
 
-TESTS = "".join(path.read_text() for path in Path(__file__).parent.glob("test_*.py"))
+TESTS = "".join(path.read_text() for path in Path(__file__).parent.rglob("test_*.py"))
 
 
 @pytest.mark.parametrize("rule", all_rules())
