@@ -1,0 +1,12 @@
+"""Slurm, with munge and Open OnDemand."""
+
+ENV_HELD = "user env retrieval failed requeued held"
+LAUNCH_HELD = "launch failed requeued held; or Job env setup error"
+BARE_ENVIRONMENT = "Unable to get user's local environment"
+DIFFERENT_CONFIG = "appears to have a different slurm.conf than the slurmctld"
+BAD_CONFIG = "Unable to process configuration file"
+NO_CONTROLLER = "Unable to contact slurm controller"
+NO_NODE_ADDRESS = "Unable to resolve; or Node is not responding"
+NO_NODE_NAME = "Unable to determine this slurmd's NodeName"
+BAD_CREDENTIAL = "Munge decode failed: Invalid credential; or Protocol authentication error"
+NO_MUNGE = "Munge encode failed"

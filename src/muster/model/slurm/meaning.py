@@ -1,0 +1,3 @@
+"""What a slurm.conf means, however it is written."""
+
+REPEATABLE = ("slurmctldhost", "prolog", "epilog", "prologslurmctld", "epilogslurmctld")
