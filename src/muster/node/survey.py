@@ -18,6 +18,7 @@ class Survey:
         self.root = root
         self.variables: Json = request["variables"]
         self.state_directory: str = request.get("state_directory") or STATE_DIRECTORY
+        self.stated: Json = request.get("stated", {})  # What a tree's host.yml says.
         self._key: str = request["key"]
         self.files: Dict[str, Json] = {}
         self.contents: Dict[str, str] = {}

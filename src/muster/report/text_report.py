@@ -43,8 +43,9 @@ def _issue(verdict: Verdict, issue: Issue) -> Iterator[str]:
     first = usual[0]
     yield "  ".join(filter(None, (f"{issue.severity}[{issue.rule.id}] {fold(issue.hosts)}".strip(), _where(first.at))))
     host = verdict.cluster.inventory.get(first.at.host)
-    if host and first.at.path and first.at.line and (line := host.line_text(first.at.path, first.at.line)):
-        yield f"{first.at.line:>5} | {line}"
+    path, number = first.at.path, first.at.line
+    if host and path and number and (line := first.quote or host.line_text(path, number)):
+        yield f"{number:>5} | {line}"
     subjects = fold(each.subject for each in issue.findings if each.subject)
     yield from _wrap(" ".join(filter(None, (first.message, first.detail, subjects and f"Nodes: {subjects}."))))
     for _, message in issue.consequences[:_MOST_PLACES]:

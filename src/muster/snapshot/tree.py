@@ -66,7 +66,7 @@ def read_root(host: HostRecord, path: Path, key: str) -> dict[str, bytes]:
     host.is_partial = stated.pop("partial", False)
     modes = stated.pop("modes", {})
     host.facts |= stated
-    request = collect_request(host, key) | {"state_directory": str(state_of(host.root))}
+    request = collect_request(host, key) | {"state_directory": str(state_of(host.root)), "stated": stated}
     contents = absorb(host, collect(root, request))
     # An image that root doesn't own was copied without its owners, and so probably without its modes.
     if host.is_copy or os.stat(path).st_uid != 0:

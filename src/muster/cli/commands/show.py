@@ -49,6 +49,8 @@ def run(options: argparse.Namespace) -> int:
 def _table(settings: dict[str, dict[str, Any]]) -> list[str]:
     rows = []
     for name, setting in settings.items():
+        if setting["value"] is None and "unknown" in setting:
+            setting = setting | {"value": f"(unknown: {setting['unknown']})"}
         values = (
             zip(setting["value"], setting["lines"], strict=True)
             if "lines" in setting
