@@ -10,12 +10,13 @@
 #       requiretty: true         optional: sudo refuses to run without a terminal
 #       platform_python: true    optional: its only Python is 3.6, at /usr/libexec/platform-python
 
-lab_suite: bookworm
+# Another suite costs CI a second bootstrap.
+lab_suite: trixie
 lab_packages: []
 lab_domain: cluster.test
 lab_user: admin
 
-# For systemd: /sbin/init and [--systemd=always], with systemd-sysv in lab_packages.
+# For systemd: /sbin/init and [--systemd=always].
 lab_command: /usr/sbin/sshd -D -e
 lab_run_options: [--init]
 
