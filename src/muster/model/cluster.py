@@ -5,8 +5,9 @@ from typing import TypeVar
 
 from muster.discovery import members
 from muster.failure import MusterError
-from muster.model.host import Host, Parses
+from muster.model.host import Host
 from muster.model.names import Names
+from muster.model.parses import Parses
 from muster.model.system import Need, System
 from muster.model.terms import Gap
 from muster.snapshot.job import Job

@@ -1,11 +1,13 @@
 """One host's files and facts."""
 
 import ipaddress
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any, TypeVar
 
 from muster.formats import accounts, etc_hosts, lines, shell_variables
+from muster.model.hosts_table import HostsTable
+from muster.model.parses import Parses
 from muster.model.terms import Answer, Gap, Place
 from muster.snapshot.records import FileRecord, HostRecord
 from muster.variables.schema import Variable
@@ -17,20 +19,6 @@ _ABSENT = FileRecord("absent")
 _SYSTEM_NAMES = frozenset(lines.words("adm bin daemon disk kmem lp mail man mem news operator sys tty uucp wheel"))
 
 
-class Parses:
-    """Each distinct content is parsed once, however many hosts have it."""
-
-    def __init__(self, contents: dict[str, bytes], earlier: "Parses | None" = None) -> None:
-        self.contents = contents
-        self._results: dict[Hashable, Any] = earlier._results if earlier else {}
-
-    def of(self, parser: Callable[[bytes], T], digest: str | None) -> T:
-        if (parser, digest) not in self._results:
-            self._results[parser, digest] = parser(self.contents[digest] if digest else b"")
-        result: T = self._results[parser, digest]
-        return result
-
-
 class Host:
     def __init__(self, record: HostRecord, parses: Parses) -> None:
         self.record = record
@@ -38,6 +26,7 @@ class Host:
         self.facts = record.facts
         self.is_live = record.root is None
         self.gaps: dict[Gap, None] = {}  # What was asked of this host, and is not known.
+        self.resolutions: dict[str, Any] = {}  # resolve()'s answers.
         self._parses = parses
 
     def __repr__(self) -> str:
@@ -60,14 +49,18 @@ class Host:
 
     def read(self, path: str, parser: Callable[[bytes], T]) -> T | None:
         """A file that an answer needs. A missing one reads as empty; an unknown one is None, and a gap."""
+        return self._parses.of(parser, self.file(path).content) if self.needs(path) else None
+
+    def needs(self, path: str) -> bool:
+        """Whether a file that an answer needs is known. If it is not, that is a gap."""
         file = self.file(path)
         if file.error or self.exists(path) is Answer.UNKNOWN:
             cause = file.error or "Not in this partial copy"
             if cause == "Permission denied" and self.is_live:
                 cause += " (set ansible_become, or use --become)"
             self.gaps[Gap(self.name, f"{path} was not read: {cause}", is_unread=True)] = None
-            return None
-        return self._parses.of(parser, file.content)
+            return False
+        return True
 
     def peek(self, path: str, parser: Callable[[bytes], T]) -> T:
         """A file that an answer can do without. Unless it was read, it reads as empty."""
@@ -75,7 +68,7 @@ class Host:
 
     def secret(self, path: str) -> str | None:
         """The keyed digest of a key file that an answer needs. None if it is missing, or is unknown and so a gap."""
-        self.read(path, bytes)
+        self.needs(path)
         return self.file(path).secret
 
     def paths_in(self, directory: str) -> list[str]:
@@ -85,8 +78,11 @@ class Host:
         self.gaps[Gap(self.name, reason)] = None
 
     def line_text(self, path: str, number: int) -> str | None:
-        found = self.peek(path, lines.split)
-        return found[number - 1].text if 0 < number <= len(found) else None
+        return self._parses.line(self.file(path).content, number)
+
+    @cached_property
+    def hosts_table(self) -> HostsTable:
+        return self._parses.hosts_table(self.file("/etc/hosts").content)
 
     @cached_property
     def stored_hostname(self) -> tuple[str | None, Place]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from muster.formats import etc_hosts
 from muster.model.host import Host, short
-from muster.model.resolution import hosts_file, resolve
+from muster.model.resolution import resolve
 from muster.model.terms import Answer
 
 
@@ -70,13 +70,13 @@ class Names:
 
     def leads_to(self, name: str, host: Host) -> bool:
         """Whether the host itself, or a server, gives that name one of the host's addresses."""
-        written = [entry.ipv4 for entry in hosts_file(host).by_name.get(name.lower(), [])]
+        written = [entry.ipv4 for entry in host.hosts_table.named(name.lower())]
         addresses = [*resolve(host, name).addresses, *written, *self._by_servers(name)]
         return any(host.has_address(address) is Answer.YES for address in addresses)
 
     def address_for(self, name: str, owner: Host, viewer: Host) -> str | None:
         """The address that `viewer` should give `name`: one that its owner has and, of those, one on its network."""
-        written = [entry.ipv4 for host in (viewer, owner) for entry in hosts_file(host).by_name.get(name, [])]
+        written = [entry.ipv4 for host in (viewer, owner) for entry in host.hosts_table.named(name)]
         in_use = [each for each in [*written, *self._by_servers(name), resolve(owner, name).address] if each]
         if owner.interfaces is None:
             agreed = {each for each in in_use if not etc_hosts.is_loopback(each)}
@@ -116,8 +116,9 @@ class Names:
 
     def _by_own_address(self, host: Host) -> list[str]:
         for viewer in (*self._servers, host):
-            for entry in hosts_file(viewer).entries if host.interfaces else []:
-                if self.holders.get(entry.ipv4 or "") == [host] and short(entry.names[0]) not in self.by_hostname:
+            own = (address for address in host.interfaces or () if self.holders[address] == [host])
+            for entry in sorted(entry for address in own for entry in viewer.hosts_table.at(address)):
+                if short(entry.names[0]) not in self.by_hostname:
                     return [entry.names[0].lower()]
         return []
 

@@ -12,7 +12,7 @@ _NSSWITCH, _HOST_CONF = "/etc/nsswitch.conf", "/etc/host.conf"
 _DEFAULT_SOURCES = [nsswitch.Source("files", False), nsswitch.Source("dns", False)]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Resolution:
     addresses: tuple[str, ...] = ()
     canonical: str = ""
@@ -36,17 +36,18 @@ class Resolution:
         return host.at(HOSTS, self.entry.line) if self.entry else host.at()
 
 
-def hosts_file(host: Host) -> etc_hosts.EtcHosts:
-    return host.peek(HOSTS, etc_hosts.parse)
-
-
-def view_of(host: Host) -> Hashable:
-    """Equal for hosts whose files give the same answers."""
-    return tuple((host.file(path).content, host.exists(path)) for path in (HOSTS, _NSSWITCH, _HOST_CONF))
+def family_of(host: Host) -> Hashable:
+    """Equal for hosts whose files give the same answers, but for the own names of each one's table."""
+    states = ((host.exists(path), host.file(path).error) for path in (HOSTS, _NSSWITCH))
+    return host.hosts_table.base, host.file(_NSSWITCH).content, host.file(_HOST_CONF).content, *states
 
 
 def resolve(host: Host, name: str) -> Resolution:
-    name = name.lower()
+    found: Resolution = host.resolutions.get(name) or host.resolutions.setdefault(name, _resolve(host, name.lower()))
+    return found
+
+
+def _resolve(host: Host, name: str) -> Resolution:
     if etc_hosts.is_ipv4(name):
         return Resolution((name,), name)
     answer = host.facts.get("lookups", {}).get(name)
@@ -55,23 +56,24 @@ def resolve(host: Host, name: str) -> Resolution:
     if "error" in answer:
         return Resolution(doubt=f"the resolver failed: {answer['error']}")
     addresses = tuple(dict.fromkeys(answer["addresses"]))
-    entries = (entry for entry in hosts_file(host).by_name.get(name, []) if (entry.ipv4,) == addresses[:1])
+    entries = (entry for entry in host.hosts_table.named(name) if (entry.ipv4,) == addresses[:1])
     return Resolution(addresses, answer.get("canonical", ""), next(entries, None))
 
 
 def resolve_by_files(host: Host, name: str) -> Resolution:
-    switch, table = host.read(_NSSWITCH, nsswitch.parse), host.read(HOSTS, etc_hosts.parse)
-    if switch is None or table is None:
+    switch = host.read(_NSSWITCH, nsswitch.parse)
+    if not host.needs(HOSTS) or switch is None:
         return Resolution(doubt="its name-service files were not read")
     database = switch.databases.get("hosts")
     for source in database.sources if database else _DEFAULT_SOURCES:
-        if source.name in ("files", "resolve") and (entries := table.by_name.get(name)):
+        if source.name in ("files", "resolve") and (entries := host.hosts_table.named(name)):
+            canonical = entries[0].names[0]
             if not host.peek(_HOST_CONF, _has_multi):
                 entries = entries[:1]
             else:
                 entries = sorted(entries, key=lambda entry: _distance(host, entry.ipv4 or ""))
             addresses = tuple(dict.fromkeys(entry.ipv4 or "" for entry in entries))
-            return Resolution(addresses, table.by_name[name][0].names[0], entries[0])
+            return Resolution(addresses, canonical, entries[0])
         if source.name == "files" and source.ends_search:
             break
         if _might_know(source.name, host, name):

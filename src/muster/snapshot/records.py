@@ -9,6 +9,7 @@ from typing import Any, Literal
 from muster.formats import lines
 from muster.node import probes
 from muster.node.survey import Json
+from muster.snapshot.contents import Contents
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,14 +57,15 @@ class Attachment:
 @dataclass
 class Snapshot:
     hosts: dict[str, HostRecord] = field(default_factory=dict)
-    contents: dict[str, bytes] = field(default_factory=dict)
+    contents: Contents = field(default_factory=Contents)
     taken: float = field(default_factory=time.time)
     attachments: dict[str, Attachment] = field(default_factory=dict)
 
     def add(self, host: HostRecord, contents: dict[str, bytes]) -> None:
         self.hosts[host.name] = host
         for digest, data in contents.items():
-            self.contents.setdefault(digest, data)
+            if digest not in self.contents:
+                self.contents[digest] = data
 
 
 @cache

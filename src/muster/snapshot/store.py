@@ -3,8 +3,8 @@
 import gzip
 import json
 import os
+import sys
 import zlib
-from collections.abc import Iterator
 from dataclasses import MISSING, fields
 from pathlib import Path
 from typing import Any
@@ -13,23 +13,31 @@ from muster.failure import MusterError
 from muster.formats import lines
 from muster.node.files import replace
 from muster.node.root import digest
+from muster.snapshot.contents import Contents
 from muster.snapshot.records import Attachment, FileRecord, HostRecord, Snapshot
 
 FORMAT, VERSION = "muster-snapshot", 1
-_LINES_PER_PIECE = 64
+_MOST_HASHED = 8  # Pieces.
 
 
 def save(snapshot: Snapshot, path: Path) -> None:
+    """Hosts refer by number to the pieces and the file records that they share."""
     pieces: dict[bytes, int] = {}
+    files: dict[tuple[str, FileRecord], int] = {}
     contents = {
-        key: [pieces.setdefault(piece, len(pieces)) for piece in _pieces(data)]
-        for key, data in snapshot.contents.items()
+        key: [pieces.setdefault(piece, len(pieces)) for piece in snapshot.contents.pieces(key)]
+        for key in snapshot.contents
     }
+    hosts = [
+        _without_defaults(host) | {"files": [files.setdefault(each, len(files)) for each in host.files.items()]}
+        for host in snapshot.hosts.values()
+    ]
     document = {
         "format": FORMAT,
         "version": VERSION,
         "taken": snapshot.taken,
-        "hosts": [plain(host) for host in snapshot.hosts.values()],
+        "hosts": hosts,
+        "files": [[name, _without_defaults(file)] for name, file in files],
         "attachments": {name: vars(each) for name, each in snapshot.attachments.items()},
         "contents": contents,
         "pieces": [lines.decode(piece) for piece in pieces],
@@ -67,16 +75,20 @@ def load(path: Path) -> Snapshot:
 
 
 def _restore(document: dict[str, Any]) -> Snapshot:
-    pieces = [lines.encode(piece) for piece in document["pieces"]]
-    contents = {key: b"".join(pieces[index] for index in parts) for key, parts in document["contents"].items()}
-    if any(digest(data) != key for key, data in contents.items()):
+    pieces = [lines.encode(piece) for piece in document.pop("pieces")]
+    contents = Contents((key, tuple(map(pieces.__getitem__, parts))) for key, parts in document.pop("contents").items())
+    # To hash every node's large file would take longer than to judge them, and gzip's checksum covers those.
+    if any(len(contents.pieces(key)) < _MOST_HASHED and digest(contents[key]) != key for key in contents):
         raise ValueError("a file's content does not match its digest")
-    snapshot = Snapshot(contents=contents, taken=document["taken"])
-    snapshot.attachments = {name: Attachment(**each) for name, each in document["attachments"].items()}
-    for host in map(host_from, document["hosts"]):
-        if any(file.content and file.content not in contents for file in host.files.values()):
-            raise ValueError("a file's content is missing")
-        snapshot.hosts[host.name] = host
+    files = [(sys.intern(name), FileRecord(**file)) for name, file in document.pop("files")]
+    attachments = {name: Attachment(**each) for name, each in document["attachments"].items()}
+    wanted = [*(file.content for _, file in files), *(each.content for each in attachments.values())]
+    if any(key and key not in contents for key in wanted):
+        raise ValueError("a file's content is missing")
+    snapshot = Snapshot(contents=contents, taken=document["taken"], attachments=attachments)
+    for each in document["hosts"]:
+        host = snapshot.hosts[each["name"]] = HostRecord(**each)
+        host.files = dict(map(files.__getitem__, each["files"]))
     return snapshot
 
 
@@ -88,18 +100,6 @@ def host_from(fields: dict[str, Any]) -> HostRecord:
     host = HostRecord(**fields)
     host.files = {name: FileRecord(**file) for name, file in fields["files"].items()}
     return host
-
-
-def _pieces(data: bytes) -> Iterator[bytes]:
-    """Cut after lines chosen by their content, so that a changed, added or lost line disturbs only its own piece."""
-    piece: list[bytes] = []
-    for line in data.splitlines(keepends=True):
-        piece.append(line)
-        if zlib.crc32(line) % _LINES_PER_PIECE == 0:
-            yield b"".join(piece)
-            piece = []
-    if piece:
-        yield b"".join(piece)
 
 
 def _without_defaults(record: FileRecord | HostRecord) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from muster.model.cluster import Cluster
 from muster.model.host import Host, short
 from muster.model.names import is_host_local
 from muster.model.peers import peer_groups
-from muster.model.resolution import hosts_file, resolve
+from muster.model.resolution import resolve
 from muster.model.terms import Answer, service
 from muster.rules.findings import Finding, Severity, rule
 from muster.rules.fixes import Fix, FixClass, manual, replace, text
@@ -53,10 +53,10 @@ def _namesakes(cluster: Cluster, host: Host) -> list[Host]:
         return (full[0] if full else resolve(each, label).canonical.lower()).partition(".")[2]
 
     label = short(host.hostname or "")
-    others = [other for other in cluster.names.by_hostname.get(label, ()) if other is not host]
+    others = [other for other in cluster.names.by_hostname.get(label, [])[:_MOST_COMPARED] if other is not host]
     return [
         other
-        for other in others[:_MOST_COMPARED]
+        for other in others
         if not cluster.are_apart(host, other)
         and (domain(host) == domain(other) or not (domain(host) and domain(other)))
     ]
@@ -127,10 +127,9 @@ def addresses_are_unique(cluster: Cluster) -> Iterator[Finding]:
         if len(holders) < 2 or is_failover:
             continue
         owners = [host for host in holders if _is_named_for(cluster, host, address)]
+        rivals = [*owners, *holders]
         for host in holders:
-            other = next(
-                (each for each in [*owners, *holders] if each is not host and not cluster.are_apart(host, each)), None
-            )
+            other = next((each for each in rivals if each is not host and not cluster.are_apart(host, each)), None)
             is_at_fault = owners != [host] if owners else not _has_own_address(cluster, host)
             if other and is_at_fault:
                 whose = f"that of {other.name}" if owners == [other] else "shared by several hosts"
@@ -154,7 +153,7 @@ def _is_named_for(cluster: Cluster, host: Host, address: str) -> bool:
     names = cluster.names.of(host)
     if any(resolve(host, name).address == address for name in names):
         return True
-    written = (name.lower() for entry in hosts_file(host).entries if entry.ipv4 == address for name in entry.names)
+    written = (name.lower() for entry in host.hosts_table.at(address) for name in entry.names)
     prefixes = tuple(short(name) + mark for name in names for mark in "-.")
     return any((name + ".").startswith(prefixes) and "vip" not in name for name in written)
 

@@ -1,16 +1,45 @@
 """Hosts that resolve a name differently, where no owner's addresses can settle it."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Hashable, Iterator
+from dataclasses import dataclass
+from itertools import chain
 
 from muster.model.cluster import Cluster
 from muster.model.host import Host, short
 from muster.model.peers import SMALLEST_GROUP, peer_groups
-from muster.model.resolution import HOSTS, hosts_file, resolve, resolve_by_files, view_of
+from muster.model.resolution import HOSTS, family_of, resolve, resolve_by_files
 from muster.model.terms import Answer
 from muster.rules.findings import Explained, Finding, Severity, comparison
 from muster.rules.fixes import manual
 from muster.rules.names.hosts_edits import add_name, name_topic, repoint
+
+
+@dataclass(frozen=True)
+class _Bloc:
+    """Hosts whose files give one answer for a name. They are counted for every name, and seldom listed."""
+
+    hosts: list[Host]
+    without: Collection[Host] = ()
+
+    def __len__(self) -> int:
+        return len(self.hosts) - len(self.without)
+
+    def __iter__(self) -> Iterator[Host]:
+        return (host for host in self.hosts if host not in self.without)
+
+
+class _Family:
+    def __init__(self, hosts: list[Host]) -> None:
+        self.hosts = hosts
+        self.apart: dict[str, dict[Host, None]] = defaultdict(dict)  # By name: those with lines of their own for it.
+        for host in hosts:
+            for name in host.hosts_table.own_names:
+                self.apart[name][host] = None
+
+    def blocs(self, name: str) -> list[_Bloc]:
+        apart = self.apart.get(name, {})
+        return [bloc for bloc in (_Bloc(self.hosts, apart), *(_Bloc([host]) for host in apart)) if bloc]
 
 
 @comparison("name-disagreement", Severity.WARNING, "Execution server rejected request")
@@ -26,14 +55,12 @@ def hosts_agree_on_names(cluster: Cluster, explained: Explained) -> Iterator[Fin
     for group in peer_groups(cluster, cluster.hosts):
         members = set(group.hosts)
         guests = [host for host in servers if host not in members and not cluster.are_apart(host, group.hosts[0])]
-        views: dict[object, list[Host]] = defaultdict(list)
-        for host in [*group.hosts, *guests]:
-            views[view_of(host), host in members].append(host)
-        if len(group.hosts) < SMALLEST_GROUP or len({view_of(hosts[0]) for hosts in views.values()}) < 2:
+        if len(group.hosts) < SMALLEST_GROUP or len({host.hosts_table for host in (*group.hosts, *guests)}) < 2:
             continue
-        for name in _disputed([hosts[0] for hosts in views.values()]):
+        own, visiting = _families(group.hosts), _families(guests)
+        for name in _disputed([*own, *visiting]):
             owner = next(iter(cluster.names.owners.get(name, [])), None)
-            voters = [hosts for hosts in views.values() if hosts[0] in members or (owner in members)]
+            voters = [bloc for family in (*own, *(visiting if owner in members else ())) for bloc in family.blocs(name)]
             for host, finding in _dissent(cluster, name, owner, voters, group.unread):
                 subject = owner.name if owner else (resolve(host, name).place_on(host))
                 if (host, subject) not in reported and not (owner and explained.covers(host.name, name_topic(owner))):
@@ -41,28 +68,39 @@ def hosts_agree_on_names(cluster: Cluster, explained: Explained) -> Iterator[Fin
                     yield finding
 
 
-def _disputed(hosts: list[Host]) -> list[str]:
+def _families(hosts: list[Host]) -> list[_Family]:
+    grouped: dict[Hashable, list[Host]] = defaultdict(list)
+    for host in hosts:
+        grouped[family_of(host)].append(host)
+    return [_Family(each) for each in grouped.values()]
+
+
+def _disputed(families: list[_Family]) -> list[str]:
     """The names on lines that not every file has."""
-    tables = [{(entry.ipv4, *entry.names) for entry in hosts_file(host).entries if entry.ipv4} for host in hosts]
+    bases = {family.hosts[0].hosts_table.base for family in families}
+    tables = [{(entry.ipv4, *entry.names) for entry in base.entries if entry.ipv4} for base in bases]
     odd = set.union(*tables) - set.intersection(*tables)
-    return sorted({name.lower() for _, *names in odd for name in names if name})
+    own = (name for family in families for name in family.apart)
+    return sorted({*own, *(name.lower() for _, *names in odd for name in names if name)})
 
 
 def _dissent(
-    cluster: Cluster, name: str, owner: Host | None, voters: list[list[Host]], unread: int
+    cluster: Cluster, name: str, owner: Host | None, voters: list[_Bloc], unread: int
 ) -> Iterator[tuple[Host, Finding]]:
-    votes: dict[str | None, list[Host]] = defaultdict(list)
-    for hosts in voters:
-        found = resolve_by_files(hosts[0], name)
+    votes: dict[str | None, list[_Bloc]] = defaultdict(list)
+    for bloc in voters:
+        found = resolve_by_files(next(iter(bloc)), name)
         if not found.doubt and not found.is_loopback:
-            votes[found.address] += hosts
-    usual = max(votes, key=lambda address: len(votes[address]), default=None)
-    share = len(votes[usual]) / (sum(map(len, votes.values())) + unread) if usual else 0
+            votes[found.address].append(bloc)
+    counts = {address: sum(map(len, blocs)) for address, blocs in votes.items()}
+    usual = max(counts, key=counts.__getitem__, default=None)
+    share = counts[usual] / (sum(counts.values()) + unread) if usual else 0
     if not usual or share <= (0.5 if owner else 0.75) or (owner and owner.has_address(usual) is Answer.NO):
         return
-    witness = resolve_by_files(votes[usual][0], name).place_on(votes[usual][0])
-    for address, hosts in votes.items():
-        for host in hosts if address != usual else []:
+    agreeing = next(iter(votes[usual][0]))
+    witness = resolve_by_files(agreeing, name).place_on(agreeing)
+    for address, blocs in votes.items():
+        for host in chain(*blocs) if address != usual else ():
             found = resolve(host, name)
             if address is None and found.is_missing and owner and _lacks_a_node(cluster, host, owner):
                 message, fix = f"{short(name)} does not resolve here", add_name(cluster, host, owner, name, usual)

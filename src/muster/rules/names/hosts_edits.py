@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from muster.formats.etc_hosts import Entry, is_loopback
 from muster.model.cluster import Cluster
 from muster.model.host import Host, short
-from muster.model.resolution import HOSTS, hosts_file
+from muster.model.resolution import HOSTS
 from muster.model.terms import Answer
 from muster.rules.fixes import Edit, Fix, FixClass, Text, append, disabled, manual, replace, text
 
@@ -52,7 +52,7 @@ def repoint(
     own = {*cluster.names.of(owner), *(alias.lower() for alias in aliases)}
     if not address or not entries:
         return manual(f"give {owner.name} its own address in {'/etc/hosts' if entries else 'the name service'}")
-    by_name = hosts_file(viewer).by_name
+    named = viewer.hosts_table.named
     changes: list[Edit] = []
     orphans: dict[str, None] = {}  # Names that no other line would resolve.
     for entry in entries:
@@ -60,7 +60,7 @@ def repoint(
         # Every misplaced name goes at once, so that two findings on one line agree on the edit.
         gone = [name for name in entry.names if name.lower() in own or name in misplaced_names(cluster, viewer, entry)]
         kept = [name for name in entry.names if name not in gone]
-        lost = [name for name in gone if name.lower() in own and all(each in entries for each in by_name[name.lower()])]
+        lost = [name for name in gone if name.lower() in own and all(each in entries for each in named(name.lower()))]
         is_owners_line = all(name.lower() in own or name.lower() not in cluster.names.owners for name in entry.names)
         if lost and is_owners_line and not is_loopback(entry.ipv4 or "") and not orphans:
             changes.append(replace(place, _line(address, entry.names, entry.comment)))
@@ -77,13 +77,12 @@ def repoint(
 
 def add_name(cluster: Cluster, viewer: Host, owner: Host, name: str, address: str | None) -> Fix:
     """Make a name resolve, on the line that its address already has, if there is one."""
-    table = hosts_file(viewer)
+    table = viewer.hosts_table
     if not address or viewer.exists(HOSTS) is not Answer.YES:
         return manual(f"add {name} to the name service")
-    names = sorted(
-        {name.lower(), *cluster.names.of(owner)} - table.by_name.keys(), key=lambda each: ("." not in each, each)
-    )
-    entry = next((entry for entry in table.entries if entry.ipv4 == address), None)
+    missing = (each for each in {name.lower(), *cluster.names.of(owner)} if not table.named(each))
+    names = sorted(missing, key=lambda each: ("." not in each, each))
+    entry = next(iter(table.at(address)), None)
     if entry and not misplaced_names(cluster, viewer, entry):
         # The first name is the canonical one, and other programs rely on it: it changes only if it is a stranger's.
         is_own = entry.names[0].lower() in cluster.names.of(owner)

@@ -1,12 +1,13 @@
 """Names that lead to the wrong place, or nowhere."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from muster.formats.etc_hosts import Entry, is_ipv4, is_loopback
 from muster.model.cluster import Cluster
 from muster.model.host import Host, short
-from muster.model.resolution import HOSTS, Resolution, hosts_file, resolve, view_of
+from muster.model.hosts_table import Base
+from muster.model.resolution import HOSTS, Resolution, resolve
 from muster.model.system import Need
 from muster.model.terms import Answer
 from muster.rules.findings import Finding, Severity, rule
@@ -46,9 +47,7 @@ def advertised_names_are_not_loopback(cluster: Cluster) -> Iterator[Finding]:
             if not found.is_loopback or is_ipv4(name) or short(name) == "localhost":
                 continue
             own = {name, *cluster.names.of(host)}
-            entries = [
-                each for each in hosts_file(host).entries if is_loopback(each.ipv4 or "") and _has_any(each, own)
-            ]
+            entries = [each for each in host.hosts_table.naming(own) if is_loopback(each.ipv4 or "")]
             address = cluster.names.address_for(name, host, host)
             yield Finding(
                 at=found.place_on(host),
@@ -59,10 +58,6 @@ def advertised_names_are_not_loopback(cluster: Cluster) -> Iterator[Finding]:
                 explains=[name_topic(host)],
             )
             break
-
-
-def _has_any(entry: Entry, names: set[str]) -> bool:
-    return any(name.lower() in names for name in entry.names)
 
 
 @rule("name-unresolved", Severity.ERROR, _REJECTED)
@@ -81,7 +76,7 @@ def needed_names_resolve(cluster: Cluster) -> Iterator[Finding]:
             continue
         reported.add((viewer, target))
         address = cluster.names.address_for(need.name.lower(), target, viewer)
-        near = next((entry.line for entry in hosts_file(viewer).entries if address and entry.ipv4 == address), None)
+        near = next((entry.line for entry in viewer.hosts_table.at(address or "")), None)
         is_own = viewer is target
         yield Finding(
             at=viewer.at(HOSTS, near),
@@ -106,30 +101,32 @@ def names_lead_to_their_owners(cluster: Cluster) -> Iterator[Finding]:
         if _is_own_name(cluster, need) and not is_ipv4(need.name):
             needs[need.viewer].setdefault(need.name.lower(), need)
     wrong: dict[Host, dict[Host, tuple[str, Resolution]]] = defaultdict(dict)  # By owner, then by viewer.
-    suspects: dict[object, list[str]] = {}
+    suspects: dict[Base, list[str]] = {}
     for viewer in cluster.hosts:
-        view = view_of(viewer)
-        if view not in suspects:
-            suspects[view] = _suspects(cluster, viewer)
-        for name in dict.fromkeys([*needs[viewer], *viewer.facts.get("lookups", ()), *suspects[view]]):
+        table = viewer.hosts_table
+        if table.base not in suspects:
+            suspects[table.base] = _suspects(cluster, table.base.by_name.items())
+        own = _suspects(cluster, ((name, table.named(name)) for name in sorted(table.own_names)))
+        inherited = (name for name in suspects[table.base] if name not in table.own_names)
+        for name in dict.fromkeys([*needs[viewer], *viewer.facts.get("lookups", ()), *inherited, *own]):
             owners = [needs[viewer][name].target] if name in needs[viewer] else cluster.names.owners.get(name, [])
             found = resolve(viewer, name) if owners else Resolution()
             if found.address and all(_is_wrong(cluster, viewer, owner, found) for owner in owners):
                 wrong[owners[0]].setdefault(viewer, (name, found))
+    reasons = {(viewer, need.target): need for viewer in needs for need in reversed(needs[viewer].values())}
     for owner, views in wrong.items():
         if _has_moved(cluster, owner, views):
             yield _moved(cluster, owner, views)
             continue
         for viewer, (name, found) in views.items():
-            reason = next((each for each in needs[viewer].values() if each.target is owner), None)
-            yield _misresolved(cluster, viewer, owner, name, found, reason)
+            yield _misresolved(cluster, viewer, owner, name, found, reasons.get((viewer, owner)))
 
 
-def _suspects(cluster: Cluster, viewer: Host) -> list[str]:
+def _suspects(cluster: Cluster, by_name: Iterable[tuple[str, list[Entry]]]) -> list[str]:
     """The names in one /etc/hosts that are worth a closer look on each host that has it."""
     return [
         name
-        for name, entries in hosts_file(viewer).by_name.items()
+        for name, entries in by_name
         for owner in cluster.names.owners.get(name, ())
         if any(owner.has_address(entry.ipv4) is Answer.NO or is_loopback(entry.ipv4 or "") for entry in entries)
     ]
@@ -172,10 +169,8 @@ def _misresolved(
     names = {name, *cluster.names.of(owner)}
     entries = [
         entry
-        for entry in hosts_file(viewer).entries
-        if entry.ipv4
-        and _has_any(entry, names)
-        and owner.has_address(entry.ipv4) is not Answer.YES
+        for entry in viewer.hosts_table.naming(names)
+        if owner.has_address(entry.ipv4) is not Answer.YES
         and (entry == found.entry or misplaced_names(cluster, viewer, entry))
     ]
     address = cluster.names.address_for(name, owner, viewer)

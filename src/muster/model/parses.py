@@ -1,0 +1,44 @@
+"""Each distinct content is parsed once, however many hosts have it."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+from muster.formats import lines
+from muster.model.hosts_table import HostsTable, HostsTables
+from muster.snapshot.contents import Contents
+
+T = TypeVar("T")
+
+
+class Parses:
+    def __init__(self, contents: Contents, earlier: "Parses | None" = None) -> None:
+        self.contents = contents
+        self._results: dict[Hashable, Any] = earlier._results if earlier else {}
+        self._tables: HostsTables = earlier._tables if earlier else HostsTables()
+
+    def of(self, parser: Callable[[bytes], T], digest: str | None) -> T:
+        result: T
+        try:
+            result = self._results[parser, digest]
+        except KeyError:
+            result = parser(self.contents[digest] if digest else b"")
+            if not isinstance(result, bytes):  # To keep whole files would undo their sharing.
+                self._results[parser, digest] = result
+        return result
+
+    def hosts_table(self, digest: str | None) -> HostsTable:
+        if (HostsTable, digest) not in self._results:
+            self._results[HostsTable, digest] = self._tables.of(self.contents.pieces(digest) if digest else ())
+        table: HostsTable = self._results[HostsTable, digest]
+        return table
+
+    def line(self, digest: str | None, number: int) -> str | None:
+        for piece in self.contents.pieces(digest) if digest and number > 0 else ():
+            count = piece.count(b"\n") + (not piece.endswith(b"\n") and bool(piece))
+            if number <= count:
+                if (Parses.line, piece) not in self._results:
+                    self._results[Parses.line, piece] = lines.split(piece)
+                text: str = self._results[Parses.line, piece][number - 1].text
+                return text
+            number -= count
+        return None
