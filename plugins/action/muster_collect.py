@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
-from muster.failure import MusterError
+from muster.failure import describe
 from muster.node.survey import Json
 from muster.plan import store
+from muster.play.gathering import Order
 from muster.play.reading import ReadingAction
 from muster.play.telling import result_of
 from muster.variables.general import PLAN_FILE
@@ -19,8 +20,8 @@ class ActionModule(ReadingAction):
             if self.host_name == self.variables["ansible_play_batch"][0]:
                 self.note_scope()
             return self._collect() if self.variables["groups"].get("all") or self.host_name != "localhost" else {}
-        except MusterError as error:
-            self.directory.put("problem", self.host_name, str(error))
+        except Exception as error:
+            self.directory.put("problem", self.host_name, describe(error))
             return {}
 
     def _collect(self) -> Json:
@@ -29,8 +30,12 @@ class ActionModule(ReadingAction):
         is_live = not self.variables.get("muster_root")
         if saved and is_live and self.host_name not in store.load(Path(saved))[0].hosts:
             return {}
+        recovers = bool(for_repair) and not self._task.check_mode
+        if is_live and self.route:
+            self.directory.put("order", self.host_name, Order(self.describe_host(), self.route, recovers))
+            return {}
         host = self.read_host()
-        if not for_repair or self._task.check_mode or "interrupted" not in host.facts:
+        if not recovers or "interrupted" not in host.facts:
             return {}
         outcome = self.target(host).recover()
         self.directory.put("recovery", host.name, outcome)

@@ -1,6 +1,8 @@
 """The one exception that users see."""
 
 import difflib
+import os
+import traceback
 from collections.abc import Iterable
 
 
@@ -12,3 +14,15 @@ def suggestion(mistyped: str, known: Iterable[str]) -> str:
     """The end of a message."""
     close = difflib.get_close_matches(mistyped[:200], list(known), 1)
     return f". Did you mean {close[0]}?" if close else ""
+
+
+def describe(error: Exception) -> str:
+    """Any failure, in one line."""
+    if isinstance(error, MusterError):
+        return str(error)
+    if isinstance(error, OSError):
+        return f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    if os.environ.get("MUSTER_DEBUG"):
+        places = (f"{each.filename}:{each.lineno}" for each in reversed(traceback.extract_tb(error.__traceback__)))
+        return f"a fault in Muster itself: {error!r} at {' < '.join(places)}"
+    return f"a fault in Muster itself: {error!r}. Please report it, with what MUSTER_DEBUG=1 prints"

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from muster import __version__
 from muster.cli import commands
 from muster.cli.status import COULD_NOT_RUN
-from muster.failure import MusterError, suggestion
+from muster.failure import MusterError, describe, suggestion
 from muster.report.terminal import printable
 
 _EPILOG = """\
@@ -73,13 +73,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return COULD_NOT_RUN
     except KeyboardInterrupt:
         message = "interrupted"
-    except MusterError as error:
-        message = str(error)
-    except OSError as error:
-        message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
     except Exception as error:
-        if os.environ.get("MUSTER_DEBUG"):
-            raise
-        message = f"a fault in Muster itself: {error!r}. Please report it, with what MUSTER_DEBUG=1 prints"
+        message = describe(error)
     print(f"muster: {printable(message)}", file=sys.stderr)
     return COULD_NOT_RUN

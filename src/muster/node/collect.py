@@ -20,7 +20,7 @@ def collect(root: Root, request: Json) -> Json:
             addresses=machine.addresses(),
             cpus=os.cpu_count(),
             instance=machine.instance(),
-            lookups=resolver.resolve_all(survey.names_to_resolve | {hostname}),
+            lookups=resolver.resolve_all(survey.names_to_resolve | {hostname}, request["resolver_limit"]),
         )
     held = set(request.get("held", ()))
     contents = {digest: text for digest, text in survey.contents.items() if digest not in held}
@@ -28,4 +28,4 @@ def collect(root: Root, request: Json) -> Json:
 
 
 def resolve(root: Root, request: Json) -> Json:
-    return {"lookups": resolver.resolve_all(request["names"])}
+    return {"lookups": resolver.resolve_all(request["names"], request["resolver_limit"])}

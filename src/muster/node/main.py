@@ -12,8 +12,15 @@ from .root import Root
 from .survey import Json
 
 MARK = "MUSTER-ANSWER:"  # Login scripts and sudo print things too.
-READ_TIME_LIMIT = 60
+DEFAULT_TIME_LIMIT = 60  # Seconds, from the connection to the answer.
+_TO_WRITE = 600  # More, since daemons are restarted and probed.
 _WRITING = ("commit", "rollback", "recover")
+
+
+def seconds_for(request: Json) -> int:
+    """How long the controller waits."""
+    limit: int = request.get("time_limit", DEFAULT_TIME_LIMIT)
+    return limit + _TO_WRITE if request.get("operation") in _WRITING else limit
 
 
 def main(request: Json) -> None:
@@ -24,7 +31,9 @@ def main(request: Json) -> None:
 
         # A transaction outlives its connection. Unlike SIG_IGN, a handler is not passed on to a restarted daemon.
         signal.signal(signal.SIGHUP, lambda number, frame: None)
-    answer = {"failure": "reading took more than {} s: a mount may be hung".format(READ_TIME_LIMIT)}
+    limit = seconds_for(request) * 0.8  # So that the node ends by itself, and its own word arrives in time.
+    request["resolver_limit"] = limit * 0.3
+    answer = {"failure": "reading took more than {:.0f} s: a mount may be hung".format(limit)}
 
     def work() -> None:
         nonlocal answer
@@ -36,7 +45,7 @@ def main(request: Json) -> None:
 
     worker = threading.Thread(target=work, daemon=True)
     worker.start()
-    worker.join(None if writes else READ_TIME_LIMIT)
+    worker.join(None if writes else limit)
     packed = base64.b64encode(zlib.compress(json.dumps(answer).encode(), 1)).decode()
     sys.stdout.write("\n" + MARK + packed + ":\n")
     sys.stdout.flush()

@@ -7,13 +7,13 @@ from typing import Dict, Iterable
 
 from .survey import Json
 
-TIME_LIMIT = 15  # Seconds for all names together: a dead DNS server must not hold up the run.
 _THREADS = 16
 
 
-def resolve_all(names: Iterable[str]) -> Dict[str, Json]:
+def resolve_all(names: Iterable[str], seconds: float) -> Dict[str, Json]:
+    """`seconds` is for all the names together: a dead DNS server must not hold up the run."""
     todo = sorted({name.lower() for name in names if name}, reverse=True)
-    answers: Dict[str, Json] = {name: {"error": "no answer in {} s".format(TIME_LIMIT)} for name in todo}
+    answers: Dict[str, Json] = {name: {"error": "no answer in {:.0f} s".format(seconds)} for name in todo}
 
     def work() -> None:
         while True:
@@ -26,7 +26,7 @@ def resolve_all(names: Iterable[str]) -> Dict[str, Json]:
     threads = [threading.Thread(target=work, daemon=True) for _ in range(min(_THREADS, len(todo)))]
     for thread in threads:
         thread.start()
-    deadline = time.monotonic() + TIME_LIMIT
+    deadline = time.monotonic() + seconds
     for thread in threads:
         thread.join(max(0, deadline - time.monotonic()))
     return dict(answers)

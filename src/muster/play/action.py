@@ -1,35 +1,43 @@
 """What Muster's action plugins share."""
 
+import json
+import os
 import re
-import shlex
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ansible import constants
 from ansible.errors import AnsibleError
-from ansible.plugins.action import ActionBase
 
-from muster.failure import MusterError
+from muster.failure import MusterError, describe
+from muster.node.main import DEFAULT_TIME_LIMIT
 from muster.node.survey import Json
 from muster.play import run_directory, script
-from muster.play.gathering import Scope
+from muster.play.gathering import Route, Scope
+from muster.play.piping import PipingAction, leave_no_master, time_limit
 from muster.play.run_directory import RunDirectory
 from muster.report.terminal import printable
 from muster.snapshot.digest_key import own_key
 from muster.state import directory as state_directory
 from muster.variables import schema
-from muster.variables.general import DIGEST_KEY, STATE_DIR
+from muster.variables.general import DIGEST_KEY, RELAY, STATE_DIR, TIME_LIMIT
+
+if TYPE_CHECKING:
+    from muster.play.relay import Relay
+
+_MOST_MASTERS = 500  # Each is a process on the controller.
+_CONNECTION_VARIABLE = re.compile(
+    r"ansible_(host|port|user|password|connection|timeout|private_key_file|python_interpreter|host_key_checking"
+    r"|shell_executable|(ssh|become|sudo|su)(_\w+)?)"
+)
 
 # Ansible imports a plugin once, and then forks for each host.
 script.sources()
 schema.declared()
 
 
-class MusterAction(ActionBase):
-    _supports_check_mode = True
-    _requires_connection = False
-
+class MusterAction(PipingAction):
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> Json:
         super().run(tmp, task_vars)
         self.variables: dict[str, Any] = task_vars or {}
@@ -38,9 +46,10 @@ class MusterAction(ActionBase):
         self.directory = RunDirectory(Path(given) if given else Path(constants.DEFAULT_LOCAL_TMP, "muster"))
         try:
             return {"changed": False} | self.act()
-        except MusterError as error:
-            self.directory.put("error", "", str(error))
-            return {"failed": True, "msg": printable(str(error))}
+        except Exception as error:
+            message = describe(error)
+            self.directory.put("error", "", message)
+            return {"failed": True, "msg": printable(message)}
 
     def act(self) -> Json:
         raise NotImplementedError
@@ -76,60 +85,43 @@ class MusterAction(ActionBase):
     def note_scope(self) -> Scope:
         """The inventory's groups and the play's hosts, which the command needs too."""
         groups = {f"{group}": [f"{name}" for name in names] for group, names in self.variables["groups"].items()}
-        scope = Scope(groups, [f"{name}" for name in self.variables["ansible_play_hosts_all"]], self.state)
+        scope = Scope(
+            groups, [f"{name}" for name in self.variables["ansible_play_hosts_all"]], self.state, os.getppid()
+        )
         self.directory.put("scope", "", scope)
         return scope
 
     def ask_node(self, request: Json) -> Json:
-        """Run one request on the host. Where that fails, the answer is {"failure": why}."""
-        given = self.value_of("ansible_python_interpreter")
-        interpreter = f"{given}" if given and not f"{given}".startswith("auto") else None
+        """Run one request on the host, or through its relay. Where that fails, the answer is {"failure": why}."""
+        request = self.limited(request)
+        if route := self.route:
+            relay = self.relay(route.relay)
+            with time_limit(relay.seconds_for([request])):
+                return relay.ask({self.host_name: request}, {self.host_name: route})[self.host_name]
+        if run_directory.VARIABLE in self.variables or len(self.variables["ansible_play_batch"]) > _MOST_MASTERS:
+            leave_no_master(self._connection)
+        return self.pipe(request, f"{self.value_of('ansible_python_interpreter') or ''}")
+
+    def limited(self, request: Json) -> Json:
+        return request | {"time_limit": self.settings.get(TIME_LIMIT.name, DEFAULT_TIME_LIMIT)}
+
+    @cached_property
+    def route(self) -> Route | None:
+        relay = self.settings.get(RELAY.name)
+        if not relay or relay == self.host_name:
+            return None
+        if relay not in self.variables["groups"]["all"]:
+            raise MusterError(f"{RELAY.name} is {relay}, which is not in the inventory")
+        # Options such as --become have reached the task, and not the host's variables.
+        task = {"ansible_user": self._play_context.remote_user, "ansible_become": self._play_context.become}
+        own = {name: self.value_of(name) for name in self.variables if _CONNECTION_VARIABLE.fullmatch(name)}
+        given = {name: value for name, value in (task | own).items() if value is not None}
+        return Route(relay, json.loads(json.dumps(given, default=str)))
+
+    def relay(self, name: str) -> "Relay":
+        from muster.play.relay import Relay  # ansible-runner is slow to import, and most sites have no relay.
+
         try:
-            result = self._run_script(script.command(interpreter), script.build(request))
-        except AnsibleError as error:
-            return {"failure": f"unreachable: {_last_words(str(error))}"}
-        if (answer := script.answer_in(result["stdout"])) is not None:
-            return answer
-        if script.NO_PYTHON in result["stdout"]:
-            return {"failure": f"it has no Python at {interpreter}" if interpreter else "it has no Python 3"}
-        return {"failure": f"Muster could not run there: {_last_words(result['stderr'] or result['stdout'])}"}
-
-    def _run_script(self, command: str, source: bytes) -> Json:
-        """Piped, which is quick and writes nothing, unless becoming root needs a terminal."""
-        become = self._connection.become
-        if not (become and become.require_tty):
-            try:
-                result = self._shell(f"sh -c {shlex.quote(command)}", in_data=source)
-                if not (become and result["rc"] and _wants_terminal(result["stderr"] + result["stdout"])):
-                    return result
-            except AnsibleError as error:
-                if not (become and _wants_terminal(str(error))):
-                    raise
-        # A terminal can't carry the script, so it waits in memory-backed storage, and is gone before it runs.
-        store = 'umask 077; f=$(mktemp /dev/shm/muster.XXXXXX || mktemp) && cat >"$f" && echo "stored:$f"'
-        result = self._shell(store, sudoable=False, in_data=source)
-        if not (match := re.search(r"^stored:(\S+)", result["stdout"], re.MULTILINE)):
-            return result
-        path, is_removed = shlex.quote(match[1]), False
-        try:
-            result = self._shell(f"sh -c {shlex.quote(f'exec <{path}; rm -f {path}; {command}')}")
-            is_removed = not result["rc"]
-            return result
-        finally:
-            if not is_removed:
-                self._shell(f"rm -f {path}", sudoable=False)
-
-    def _shell(self, command: str, **options: Any) -> Json:
-        result: Json = self._low_level_execute_command(command, **options)
-        return result
-
-
-def _wants_terminal(output: str) -> bool:
-    return re.search(r"\b(tty|terminal)\b", output) is not None
-
-
-def _last_words(output: str) -> str:
-    """The line that names the cause, without what differs from host to host, so that like failures are grouped."""
-    said = [line for line in output.splitlines() if line.strip() and not re.match(r"(Shared c|C)onnection to", line)]
-    last = (said or output.splitlines() or ["no output"])[-1].strip()
-    return re.sub(r"^.*connect to host \S+ port \d+: ", "ssh: ", last)[:300]
+            return Relay(name, self.variables["hostvars"][name])
+        except (AnsibleError, ValueError) as error:
+            raise MusterError(f"the variables of the relay {name} can't be used: {error}") from None

@@ -1,7 +1,9 @@
 """Put what each fork has read into one snapshot."""
 
+import zlib
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from muster.failure import MusterError
 from muster.play.run_directory import RunDirectory
@@ -19,13 +21,30 @@ class Scope:
     groups: dict[str, list[str]]  # The whole inventory.
     chosen: list[str]
     state: Path
+    playbook_pid: int
 
 
-def put_host(directory: RunDirectory, host: HostRecord, contents: dict[str, bytes]) -> None:
+@dataclass(frozen=True)
+class Route:
+    """How a relay reaches one host."""
+
+    relay: str
+    variables: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Order:
+    """A host that waits for its relay, which reads all of its share in one job."""
+
+    host: HostRecord
+    route: Route
+    recovers: bool
+
+
+def put_contents(directory: RunDirectory, contents: dict[str, bytes]) -> None:
     for digest, data in contents.items():
         if not directory.has("content", digest):
-            directory.put("content", digest, data)
-    directory.put("host", host.name, host)
+            directory.put("content", digest, zlib.compress(data, 1))
 
 
 def gather(directory: RunDirectory) -> Snapshot:
@@ -33,13 +52,16 @@ def gather(directory: RunDirectory) -> Snapshot:
     scope: Scope = directory.get("scope")
     if not scope.groups.get("all") and set(scope.chosen) <= {"localhost"}:
         raise MusterError("the inventory has no hosts")
+    if directory.count("order"):
+        raise MusterError("hosts behind a relay are read by muster_gather, which must come after muster_collect")
     snapshot = Snapshot()
     problems: dict[str, list[str]] = {}
     for name in scope.chosen:
         if problem := directory.get("problem", name):
             problems.setdefault(problem, []).append(name)
         elif host := directory.get("host", name):
-            snapshot.add(host, {digest: directory.get("content", digest) for digest in _lacking(snapshot, host)})
+            lacking = _lacking(snapshot, host)
+            snapshot.add(host, {digest: zlib.decompress(directory.get("content", digest)) for digest in lacking})
     for problem, names in problems.items():
         raise MusterError(f"{names[0]}{f' and {len(names) - 1} more' if names[1:] else ''}: {problem}")
     _add_the_rest(snapshot, scope)
@@ -62,7 +84,7 @@ def _add_the_rest(snapshot: Snapshot, scope: Scope) -> None:
             snapshot.add(replace(host, groups=groups, is_remembered=True), {k: v or b"" for k, v in contents.items()})
         else:
             snapshot.add(HostRecord(name, groups, is_skipped=True), {})
-    if not any(host.failure for host in snapshot.hosts.values()):
+    if not outside and not any(host.failure or host.root for host in snapshot.hosts.values()):
         memory.forget_all_but(snapshot.hosts, snapshot.contents)
 
 

@@ -8,6 +8,7 @@ It lasts for one run, and only that run reads it, so its pickles are no stored f
 import hashlib
 import os
 import pickle
+import threading
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -24,7 +25,7 @@ class RunDirectory:
     def put(self, kind: str, key: str, value: object) -> None:
         path = self._file(kind, key)
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        temporary = path.with_name(f".{os.getpid()}")
+        temporary = path.with_name(f".{os.getpid()}-{threading.get_ident()}")
         temporary.write_bytes(pickle.dumps(value))
         temporary.rename(path)
 
@@ -41,7 +42,7 @@ class RunDirectory:
         return (pickle.loads(path.read_bytes()) for path in self._files(kind))
 
     def count(self, kind: str) -> int:
-        return len(self._files(kind))
+        return sum(1 for _ in (self._path / kind).glob("[!.]*"))
 
     def clear(self, *kinds: str) -> None:
         for path in (path for kind in kinds for path in self._files(kind)):

@@ -4,8 +4,10 @@ import contextlib
 import json
 import os
 import re
+import signal
 import sys
 import tempfile
+import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,6 +18,7 @@ from ansible_runner.interface import init_command_config
 from muster.failure import MusterError
 from muster.plan.share import share_directory
 from muster.play import run_directory
+from muster.play.progress import Progress
 from muster.play.run_directory import RunDirectory
 
 _HOST_KEY_CHECKING = "ANSIBLE_HOST_KEY_CHECKING"
@@ -51,7 +54,7 @@ def play(playbook: str, inventory: Inventory, variables: dict[str, Any], *option
     with tempfile.TemporaryDirectory(prefix="muster-") as private, open(os.devnull) as nothing:
         path = Path(private, "run")
         arguments += ["-e", json.dumps(variables | {run_directory.VARIABLE: str(path)})]
-        # As a plain subprocess, Ansible and ssh keep the user's terminal, and can ask for a password there.
+        # As a plain subprocess, Ansible keeps the user's terminal, and can ask for a password there.
         runner = init_command_config(
             "ansible-playbook",
             [str(share / "playbooks" / playbook), *arguments],
@@ -66,14 +69,66 @@ def play(playbook: str, inventory: Inventory, variables: dict[str, Any], *option
         )
         if _HOST_KEY_CHECKING not in os.environ:
             runner.config.env.pop(_HOST_KEY_CHECKING, None)  # ansible-runner would turn it off.
-        runner.run()
         directory = RunDirectory(path)
+        with _showing_progress(directory), _stopping_with_us(directory):
+            runner.run()
         if error := directory.get("error"):
             raise MusterError(error)
         if not directory.has("scope"):
             with runner.stderr as errors, runner.stdout as output:
                 raise MusterError(_cause(errors.read() + output.read(), inventory))
         yield directory
+
+
+@contextlib.contextmanager
+def _showing_progress(directory: RunDirectory) -> Iterator[None]:
+    progress, has_ended = Progress(), threading.Event()
+
+    def count() -> None:
+        while not has_ended.wait(0.5):
+            if directory.has("plan"):
+                progress.show("Hosts repaired", directory.count("ended"), directory.count("part"))
+            elif scope := directory.get("scope"):
+                progress.show("Hosts read", directory.count("host"), len(scope.chosen))
+        progress.clear()
+
+    counter = threading.Thread(target=count, daemon=True)
+    if sys.stderr.isatty():
+        counter.start()
+    try:
+        yield
+    finally:
+        has_ended.set()
+        if counter.ident:
+            counter.join()
+
+
+@contextlib.contextmanager
+def _stopping_with_us(directory: RunDirectory) -> Iterator[None]:
+    """Only Ansible can end its forks, which have sessions of their own. Python would kill it before it had."""
+    caught: list[int] = []
+
+    def pass_on(number: int, frame: object) -> None:
+        scope = directory.get("scope")
+        if caught or not scope:
+            raise KeyboardInterrupt
+        caught.append(number)
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(scope.playbook_pid, signal.SIGTERM)
+
+    numbers = (
+        (signal.SIGINT, signal.SIGTERM, signal.SIGHUP) if threading.current_thread() is threading.main_thread() else ()
+    )
+    earlier = {
+        number: signal.signal(number, pass_on) for number in numbers if signal.getsignal(number) != signal.SIG_IGN
+    }
+    try:
+        yield
+    finally:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
+    if caught:
+        raise KeyboardInterrupt
 
 
 def _cause(output: str, inventory: Inventory) -> str:

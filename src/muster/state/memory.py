@@ -7,6 +7,7 @@ import contextlib
 import hashlib
 import json
 import os
+import threading
 import zlib
 from collections.abc import Collection
 from pathlib import Path
@@ -66,6 +67,6 @@ def _reader() -> list[str]:
 
 def _write(path: Path, data: bytes) -> None:
     path.parent.mkdir(exist_ok=True)
-    temporary = path.with_name(f".{os.getpid()}")
+    temporary = path.with_name(f".{os.getpid()}-{threading.get_ident()}")
     temporary.write_bytes(data)
     temporary.rename(path)

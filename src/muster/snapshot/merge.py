@@ -1,0 +1,29 @@
+"""One snapshot from several that were taken apart."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from muster.snapshot.records import HostRecord, Snapshot
+
+
+def merge(snapshots: Sequence[Snapshot]) -> Snapshot:
+    """Of a host in several, the latest attempt to read it counts, and a memory only if there was none."""
+    ordered = sorted(snapshots, key=lambda snapshot: snapshot.taken)
+    merged = Snapshot(taken=ordered[-1].taken)
+    sources: dict[str, Snapshot] = {}
+    for snapshot in ordered:
+        for name, host in snapshot.hosts.items():
+            if name not in merged.hosts or _standing(host) >= _standing(merged.hosts[name]):
+                merged.hosts[name], sources[name] = replace(host), snapshot
+        for name, attachment in snapshot.attachments.items():
+            merged.attachments[name] = attachment
+            if attachment.content:
+                merged.contents[attachment.content] = snapshot.contents[attachment.content]
+    for name, host in merged.hosts.items():
+        lacking = {file.content for file in host.files.values() if file.content and file.content not in merged.contents}
+        merged.add(host, {digest: sources[name].contents[digest] for digest in sorted(lacking)})
+    return merged
+
+
+def _standing(host: HostRecord) -> int:
+    return 0 if host.is_skipped else 1 if host.is_remembered else 2
