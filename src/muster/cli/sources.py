@@ -13,6 +13,7 @@ import yaml
 from muster.failure import MusterError
 from muster.play.gathering import gather
 from muster.play.run_directory import RunDirectory
+from muster.rules import site_rules
 from muster.snapshot import store
 from muster.snapshot.digest_key import own_key
 from muster.snapshot.host_file import describe_yaml_error
@@ -20,13 +21,23 @@ from muster.snapshot.records import Snapshot
 from muster.snapshot.tree import STATE, read_tree, roots_of
 from muster.state import history
 from muster.variables import schema
-from muster.variables.general import DIGEST_KEY
+from muster.variables.general import DIGEST_KEY, IGNORE, RULE_FILES, SELECT
 
 _FORKS = "25"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("source", nargs="?", type=Path, metavar="SOURCE", help="a tree or a snapshot")
+    add_options(parser)
+
+
+def add_selection(parser: argparse.ArgumentParser) -> None:
+    for name, what in (("select", "only the findings of"), ("ignore", "leave out the findings of")):
+        purpose = f"{what} these rules; * stands for any text"
+        parser.add_argument(f"--{name}", action="append", default=[], metavar="RULE,...", help=purpose)
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-e",
         "--extra-vars",
@@ -51,10 +62,12 @@ def is_inventory(options: argparse.Namespace) -> bool:
 def load(options: argparse.Namespace) -> Snapshot:
     if is_inventory(options):
         with play(options, "collect.yml", {}) as directory:
+            options.declared = directory.get("scope").settings
             return gather(directory)
     variables = schema.checked(_extra_variables(options.extra_vars))
     if not options.source.exists():
         raise MusterError(f"there is no tree or snapshot at {options.source}")
+    site_rules.load(run_variables(options).get(RULE_FILES.name, []))
     if options.source.is_dir():
         snapshot = read_tree(options.source, variables, digest_key(options))
         history.annotate(snapshot, None)
@@ -92,7 +105,14 @@ def digest_key(options: argparse.Namespace) -> str:
 
 
 def run_variables(options: argparse.Namespace) -> dict[str, Any]:
-    return schema.checked(_extra_variables(options.extra_vars), for_run=True)
+    """Flags outrank -e, which outranks what an inventory declares. That is known once it has been read."""
+    given = schema.checked(_extra_variables(options.extra_vars), for_run=True)
+    return {**vars(options).get("declared", {}), **given, **_flags(options)}
+
+
+def _flags(options: argparse.Namespace) -> dict[str, list[str]]:
+    flags = {SELECT.name: vars(options).get("select"), IGNORE.name: vars(options).get("ignore")}
+    return {name: schema.words(",".join(values)) for name, values in flags.items() if values}
 
 
 @contextlib.contextmanager
@@ -101,6 +121,7 @@ def play(options: argparse.Namespace, playbook: str, variables: dict[str, Any], 
 
     passed = ["--forks", str(options.forks or _FORKS), *(word for each in options.extra_vars for word in ("-e", each))]
     passed += [*(["--limit", options.limit] if options.limit else []), *(["--become"] if options.become else [])]
+    variables = variables | _flags(options)
     with runner.play(playbook, runner.Inventory(options.inventory, passed), variables, *flags) as directory:
         yield directory
 

@@ -85,9 +85,9 @@ class MusterAction(PipingAction):
     def note_scope(self) -> Scope:
         """The inventory's groups and the play's hosts, which the command needs too."""
         groups = {f"{group}": [f"{name}" for name in names] for group, names in self.variables["groups"].items()}
-        scope = Scope(
-            groups, [f"{name}" for name in self.variables["ansible_play_hosts_all"]], self.state, os.getppid()
-        )
+        chosen = [f"{name}" for name in self.variables["ansible_play_hosts_all"]]
+        settings = {name: value for name, value in self.settings.items() if not schema.declared()[name].is_secret}
+        scope = Scope(groups, chosen, self.state, os.getppid(), settings)
         self.directory.put("scope", "", scope)
         return scope
 

@@ -7,6 +7,8 @@ from typing import Any
 
 from muster.failure import MusterError
 from muster.play.run_directory import RunDirectory
+from muster.rules import site_rules
+from muster.variables.general import RULE_FILES
 from muster.snapshot.attachments import attach
 from muster.snapshot.records import HostRecord, Snapshot
 from muster.snapshot.tree import top_of
@@ -22,6 +24,7 @@ class Scope:
     chosen: list[str]
     state: Path
     playbook_pid: int
+    settings: dict[str, Any]  # The variables that steer it, but for secrets.
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,7 @@ def gather(directory: RunDirectory) -> Snapshot:
         raise MusterError("the inventory has no hosts")
     if directory.count("order"):
         raise MusterError("hosts behind a relay are read by muster_gather, which must come after muster_collect")
+    site_rules.load(scope.settings.get(RULE_FILES.name, []))
     snapshot = Snapshot()
     problems: dict[str, list[str]] = {}
     for name in scope.chosen:

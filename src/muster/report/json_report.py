@@ -13,9 +13,9 @@ VERSION = 1
 def as_document(verdict: Verdict) -> dict[str, Any]:
     return {
         "version": VERSION,
-        "findings": [_finding(issue) for issue in verdict.issues],
+        "findings": [finding_of(issue) for issue in verdict.issues],
         "unknown": [{"hosts": each.hosts, "reason": each.reason, "unread": each.is_unread} for each in verdict.unknown],
-        "waived": [_finding(issue) | vars(issue.waiver) for issue in verdict.waived],
+        "waived": [finding_of(issue) | vars(issue.waiver) for issue in verdict.waived],
         "hosts": [host.name for host in verdict.cluster.judged],
         "remembered": {host.name: host.record.taken for host in verdict.cluster.hosts if host.record.is_remembered},
     }
@@ -27,7 +27,7 @@ def dumps(document: dict[str, Any]) -> str:
     return json.dumps(json.loads(text.decode("utf-8", "replace")), indent=1)
 
 
-def _finding(issue: Issue) -> dict[str, Any]:
+def finding_of(issue: Issue) -> dict[str, Any]:
     usual, *others = by_place(issue)
     first = usual[0]
     return {

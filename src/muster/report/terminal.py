@@ -1,13 +1,23 @@
 """Text that is safe to print, and host lists that are short enough to read."""
 
+import os
 import re
+import sys
+import textwrap
 from collections.abc import Iterable
-
-from ClusterShell.NodeSet import RESOLVER_NOGROUP, NodeSet
 
 from muster.node import secrets
 
-_LONGEST_LINE = 2000
+_LONGEST_LINE, _WIDTH = 2000, 110
+_COLOURS = {
+    r"^error\[\S+\]": "1;31",
+    r"^warning\[\S+\]": "1;33",
+    r"^info\[\S+\]|^waived\[\S+\]|^@@ .*": "36",
+    r"^unknown(?= )": "1;35",
+    r"^(?:== |--- |\+\+\+ ).*": "1",
+    r"^  Fix \([^)]*\)|^\+.*": "32",
+    r"^-.*": "31",
+}
 
 
 def printable(text: str) -> str:
@@ -16,6 +26,20 @@ def printable(text: str) -> str:
     if len(text) > _LONGEST_LINE:
         text = text[:_LONGEST_LINE] + "..."
     return "".join(each if each.isprintable() or each == "\t" else _escape(each) for each in text)
+
+
+def wrap(text: str, first: str = "  ") -> list[str]:
+    wrapper = textwrap.TextWrapper(_WIDTH, first, " " * len(first), break_long_words=False, break_on_hyphens=False)
+    return wrapper.wrap(printable(text))
+
+
+def paint(report: str) -> str:
+    """With colours, if standard output is a terminal that wants them."""
+    if not sys.stdout.isatty() or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
+        return report
+    for pattern, colour in _COLOURS.items():
+        report = re.sub(pattern, f"\x1b[{colour}m\\g<0>\x1b[0m", report, flags=re.MULTILINE)
+    return report
 
 
 def _escape(character: str) -> str:
@@ -29,7 +53,11 @@ def fold(hosts: Iterable[str]) -> str:
     plain = {
         name for name in names if re.fullmatch(r"[A-Za-z][\w.-]*", name, re.ASCII) and not re.search(r"\d{9}", name)
     }
-    folded = [str(NodeSet.fromlist(sorted(plain), resolver=RESOLVER_NOGROUP))] if plain else []
+    if len(plain) < 2:
+        return ",".join([*plain, *sorted(names - plain)])
+    from ClusterShell.NodeSet import RESOLVER_NOGROUP, NodeSet  # Slow to import.
+
+    folded = [str(NodeSet.fromlist(sorted(plain), resolver=RESOLVER_NOGROUP))]
     return ",".join([*folded, *sorted(names - plain)])
 
 

@@ -1,24 +1,22 @@
 """The report for people, which reads like a compiler's errors."""
 
-import textwrap
 from collections import defaultdict
 from collections.abc import Iterator
 
 from muster.model.terms import Place
 from muster.report.places import by_place, evidence
-from muster.report.terminal import count, fold, printable, span
+from muster.report.terminal import count, fold, printable, span, wrap
 from muster.rules.engine import Issue, Verdict
 from muster.rules.findings import Severity
 from muster.rules.fixes import FixClass
 
-_WIDTH = 110
 _MOST_PLACES, _MOST_FIXES = 4, 20
 
 
 def render(verdict: Verdict) -> str:
-    blocks = [list(_issue(verdict, issue)) for issue in verdict.issues]
-    blocks += [[f"unknown {fold(each.hosts)}", *_wrap(each.reason)] for each in verdict.unknown]
-    blocks += [list(_waived(issue)) for issue in verdict.waived]
+    blocks = [lines_of(verdict, issue) for issue in verdict.issues]
+    blocks += [[f"unknown {fold(each.hosts)}", *wrap(each.reason)] for each in verdict.unknown]
+    blocks += [lines_of(verdict, issue) for issue in verdict.waived]
     blocks.append([summary(verdict)])
     return "\n\n".join("\n".join(map(printable, block)) for block in blocks)
 
@@ -38,6 +36,10 @@ def summary(verdict: Verdict) -> str:
     return line
 
 
+def lines_of(verdict: Verdict, issue: Issue) -> list[str]:
+    return list(_waived(issue) if issue.waiver else _issue(verdict, issue))
+
+
 def _issue(verdict: Verdict, issue: Issue) -> Iterator[str]:
     usual, *others = by_place(issue)
     first = usual[0]
@@ -47,9 +49,9 @@ def _issue(verdict: Verdict, issue: Issue) -> Iterator[str]:
     if host and path and number and (line := first.quote or host.line_text(path, number)):
         yield f"{number:>5} | {line}"
     subjects = fold(each.subject for each in issue.findings if each.subject)
-    yield from _wrap(" ".join(filter(None, (first.message, first.detail, subjects and f"Nodes: {subjects}."))))
+    yield from wrap(" ".join(filter(None, (first.message, first.detail, subjects and f"Nodes: {subjects}."))))
     for _, message in issue.consequences[:_MOST_PLACES]:
-        yield from _wrap(f"So: {message}")
+        yield from wrap(f"So: {message}")
     yield from _places("Also at", [each.at for group in others for each in group])
     yield from _places("See", evidence(issue))
     if issue.symptom and issue.severity is not Severity.INFO:
@@ -60,7 +62,7 @@ def _issue(verdict: Verdict, issue: Issue) -> Iterator[str]:
 def _waived(issue: Issue) -> Iterator[str]:
     assert issue.waiver
     yield f"waived[{issue.rule.id}] {fold(issue.hosts)}  {_where(issue.first.at)}".strip()
-    yield from _wrap(f"Until {issue.waiver.expires}: {issue.waiver.reason}")
+    yield from wrap(f"Until {issue.waiver.expires}: {issue.waiver.reason}")
 
 
 def _fixes(issue: Issue) -> Iterator[str]:
@@ -89,14 +91,3 @@ def _places(label: str, places: list[Place]) -> Iterator[str]:
 
 def _where(place: Place) -> str:
     return (place.path or "") + (f":{place.line}" if place.line else "")
-
-
-def _wrap(text: str) -> list[str]:
-    return textwrap.wrap(
-        printable(text),
-        _WIDTH,
-        initial_indent="  ",
-        subsequent_indent="  ",
-        break_long_words=False,
-        break_on_hyphens=False,
-    )

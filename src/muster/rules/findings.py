@@ -62,6 +62,10 @@ class Rule:
     check: Comparison
     runs_last: bool
 
+    @property
+    def summary(self) -> str:
+        return " ".join(self.manual.partition("\n\n")[0].split())
+
 
 def rule(id: str, severity: Severity, symptom: str = "") -> Callable[[Check], Rule]:
     """Declare a rule. Its function's docstring is its page in the manual."""

@@ -70,7 +70,7 @@ class Snapshot:
 
 @cache
 def probe_names() -> list[str]:
-    return [module.name for module in pkgutil.iter_modules(probes.__path__)]
+    return sorted((module.name for module in pkgutil.iter_modules(probes.__path__)), key=lambda name: name == "extra")
 
 
 def collect_request(host: HostRecord, key: str) -> Json:

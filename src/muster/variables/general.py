@@ -1,6 +1,6 @@
 """Variables that belong to no one system."""
 
-from muster.variables.schema import Variable, boolean, positive_number, text, words
+from muster.variables.schema import Variable, absolute_path, boolean, positive_number, text, words
 
 _SHORTEST_KEY = 16
 
@@ -18,12 +18,23 @@ def _percentage(value: object) -> int:
     return int(digits)
 
 
+def _threshold(value: object) -> str:
+    if value not in ("error", "warning", "info", "never"):
+        raise ValueError("error, warning, info or never")
+    return f"{value}"
+
+
 ROOT = Variable("muster_root", text)
 ROLES = Variable("muster_roles", words)
 PEER_GROUP = Variable("muster_peer_group", text)
 GOLDEN_HOST = Variable("muster_golden_host", text)
 TEMPLATE_DIR = Variable("muster_template_dir", text, acts_on_controller=True)
+EXTRA_FILES = Variable("muster_extra_files", lambda value: [absolute_path(each) for each in words(value)])
 
+RULE_FILES = Variable("muster_rule_files", words, is_for_run=True)
+SELECT = Variable("muster_select", words, is_for_run=True)
+IGNORE = Variable("muster_ignore", words, is_for_run=True)
+FAIL_ON = Variable("muster_fail_on", _threshold, is_for_run=True)
 APPROVE = Variable("muster_approve", words, is_for_run=True)
 JOB_SCRIPT = Variable("muster_job_script", text, is_for_run=True)
 REPORT_FILE = Variable("muster_report_file", text, is_for_run=True)
