@@ -43,6 +43,7 @@ system-packages:
 
 .venv/.installed: pyproject.toml constraints.txt | .venv/bin/python
 	$(INSTALL) --editable .
+	@.venv/bin/python -m compileall -q src
 	@touch $@
 
 .venv/.test-installed: .venv/.installed

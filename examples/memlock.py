@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from muster.api import Cluster, Finding, Severity, lines_of, manual, rule
+from muster.extend import Cluster, Finding, Severity, lines_of, manual, rule
 
 LIMITS = "/etc/security/limits.conf"
 

@@ -28,7 +28,10 @@ class ActionModule(MusterAction):
         fail_on = self.settings.get(FAIL_ON.name, "error")
         self._display.display(f"\n{text_report.render(verdict)}\n")
         if path := self.settings.get(REPORT_FILE.name):
-            write_output(Path(path), formats.render(verdict, formats.name_for(Path(path))).encode("utf-8", "backslashreplace") + b"\n")
+            write_output(
+                Path(path),
+                formats.render(verdict, formats.name_for(Path(path))).encode("utf-8", "backslashreplace") + b"\n",
+            )
         self.directory.put("standing", "", _standings(verdict, fail_on))
         counts = {severity.value: verdict.count(severity) for severity in Severity}
         errors = [issue for issue in verdict.issues if fails(issue, fail_on) and not issue.hosts]

@@ -152,12 +152,6 @@ def test_show_gives_each_setting_its_line(site, muster):
     assert "did you mean login" in muster("show", site.top, "--host", "logn", "torque")[2]
 
 
-def test_explain(muster):
-    assert "PBSLOGLEVEL" in muster("explain", "mom-directive-unsupported")[1]
-    assert "uid-mismatch" in muster("explain", "12:00 PBS_Server: Post job file processing error; job 7")[1]
-    assert "Did you mean spool-mode" in muster("explain", "spool-modes")[2]
-
-
 def test_an_image_has_its_own_owners_and_modes(site):
     site.delete(ALL, "/host.yml")
     site.path("n2", CONFIG).chmod(0o666)

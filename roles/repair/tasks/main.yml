@@ -3,6 +3,10 @@
   muster_collect:
     for_repair: true
 
+- name: Read the hosts behind relays  # noqa: run-once[task]
+  muster_gather:
+  run_once: true
+
 - name: Plan the repairs, and rehearse them  # noqa: run-once[task]
   muster_plan:
     role: "{{ repair_role | default(omit) }}"

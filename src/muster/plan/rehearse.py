@@ -27,7 +27,7 @@ class Flaws:
 
 def rehearse(verdict: Verdict, plans: Iterable[HostPlan]) -> Verdict:
     old = verdict.cluster.snapshot
-    new = replace(old, hosts=dict(old.hosts), contents=dict(old.contents))
+    new = replace(old, hosts=dict(old.hosts), contents=old.contents.copy())
     for plan in plans:
         host = old.hosts[plan.host]
         host = new.hosts[plan.host] = replace(host, files=dict(host.files), facts=copy.deepcopy(host.facts))

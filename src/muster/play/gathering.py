@@ -8,12 +8,12 @@ from typing import Any
 from muster.failure import MusterError
 from muster.play.run_directory import RunDirectory
 from muster.rules import site_rules
-from muster.variables.general import RULE_FILES
 from muster.snapshot.attachments import attach
 from muster.snapshot.records import HostRecord, Snapshot
 from muster.snapshot.tree import top_of
 from muster.state import history
 from muster.state.memory import Memory
+from muster.variables.general import RULE_FILES
 
 
 @dataclass(frozen=True)

@@ -42,13 +42,17 @@ def as_document(sightings: list[Sighting], verdict: Verdict | None) -> dict[str,
 
 def table(rules: list[Rule], indent: str = "") -> list[str]:
     width = max(len(rule.id) for rule in rules)
-    return [f"{indent}{rule.id:<{width}}  {rule.summary}" for rule in rules]
+    return [line for rule in rules for line in wrap(rule.summary, f"{indent}{rule.id:<{width}}  ")]
 
 
 def _symptom(sighting: Sighting, verdict: Verdict | None) -> Iterator[list[str]]:
     symptom = sighting.symptom
     seen = [f"  {count(sighting.count, 'line')} of the log, from line {sighting.first_line}. The last:"]
-    yield [f"== {symptom.title}", *([*seen, f"  | {sighting.last[:300]}"] if sighting.count else []), *wrap(symptom.meaning)]
+    yield [
+        f"== {symptom.title}",
+        *([*seen, f"  | {sighting.last[:300]}"] if sighting.count else []),
+        *wrap(symptom.meaning),
+    ]
     found = diagnose(symptom, verdict) if verdict else None
     if verdict and found:
         yield from _diagnosis(found, verdict)

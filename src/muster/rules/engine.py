@@ -65,12 +65,13 @@ def all_rules() -> dict[str, Rule]:
     return dict(sorted(found.items()))
 
 
-def judge(cluster: Cluster) -> Verdict:
+def judge(cluster: Cluster, prefix: str = "") -> Verdict:
+    """By the rules whose ids start with `prefix`."""
     check_waivers(cluster, all_rules())
     issues: list[Issue] = []
     waived: list[Issue] = []
     elsewhere: list[Issue] = []
-    for issue in _hang_under_causes(_run_rules(cluster)):
+    for issue in _hang_under_causes(_run_rules(cluster, prefix)):
         host = cluster.inventory.get(issue.first.at.host)
         if host:
             issue.findings = [guarded(issue.first, host, issue.cause)]
@@ -82,10 +83,11 @@ def judge(cluster: Cluster) -> Verdict:
     return Verdict(cluster, _merge(issues), _unknowns(cluster), _merge(waived), _merge(elsewhere))
 
 
-def _run_rules(cluster: Cluster) -> list[Issue]:
+def _run_rules(cluster: Cluster, prefix: str) -> list[Issue]:
     found: list[Issue] = []
     explained = Explained()
-    for rule in sorted(all_rules().values(), key=lambda rule: rule.runs_last):
+    chosen = (rule for rule in all_rules().values() if rule.id.startswith(prefix))
+    for rule in sorted(chosen, key=lambda rule: rule.runs_last):
         for finding in list(rule.check(cluster, explained)):
             symptom = rule.symptom if finding.symptom is None else finding.symptom
             cause = _short_digest(rule.id, finding.message)

@@ -44,7 +44,8 @@ def diagnose(symptom: Symptom, verdict: Verdict) -> Diagnosis:
     found = {rule for issue in present for rule in rules_of(issue)}
     systems = [each for each in cluster.systems if not symptom.systems or each.name in symptom.systems]
     concerned = {host.name for host in cluster.judged if any(system.roles(host) for system in systems)}
-    ruled_out, unchecked = [], dict[str, list[Rule]]()
+    ruled_out: list[Rule] = []
+    unchecked: dict[str, list[Rule]] = {}
     for rule in (rule for rule in causes if rule.id not in found):
         lacks = [why for start, (is_met, why) in _NEEDS.items() if rule.id.startswith(start) and not is_met(cluster)]
         if not concerned:

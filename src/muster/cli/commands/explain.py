@@ -19,6 +19,7 @@ from muster.failure import MusterError, suggestion
 from muster.report import explanation, json_report, manual
 from muster.report.terminal import paint
 from muster.rules.engine import all_rules
+from muster.rules.selection import fails
 from muster.symptoms.catalogue import Sighting, find_in_log, find_in_message
 from muster.symptoms.diagnosis import diagnose
 
@@ -58,7 +59,7 @@ def run(options: argparse.Namespace) -> int:
     else:
         print(paint(explanation.render(sightings, verdict)))
     found = [diagnose(each.symptom, verdict) for each in sightings] if verdict else []
-    if any(each.present for each in found):
+    if any(fails(issue, "error") and not issue.waiver for each in found for issue in each.present):
         return ERRORS_FOUND
     return NOT_ALL_READ if any(gap.is_unread for each in found for gap in each.unknown) else NO_ERRORS
 
@@ -94,7 +95,7 @@ def _is_cluster(word: str) -> bool:
     if os.path.isfile(word):
         with open(word, "rb") as file:
             return file.read(2) == _GZIP
-    return os.path.isdir(word) and word not in (".", "..", "/") or os.path.isdir(os.path.join(word, "hosts"))
+    return (os.path.isdir(word) and word not in (".", "..", "/")) or os.path.isdir(os.path.join(word, "hosts"))
 
 
 def _is_piped() -> bool:

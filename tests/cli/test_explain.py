@@ -1,0 +1,105 @@
+import gzip
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from sites import CONFIG, REPOSITORY
+
+from muster.rules.engine import all_rules
+from muster.symptoms.catalogue import all_symptoms
+
+MAUI_LOG = (
+    "01/31 03:00:01 INFO:     scheduling complete\r\n"
+    "01/31 03:00:02 ERROR:    job '7' cannot be started: (rc: 15041  errmsg: 'Execution server rejected request')\r\n"
+    "01/31 03:00:09 ALERT:    cannot send job to n2 \x1b[2J\r\n"
+)
+
+
+@pytest.fixture
+def explain(muster):
+    def run(*arguments):
+        status, output, _ = muster("explain", *arguments, "--format", "json")
+        (symptom,) = json.loads(output)["symptoms"]
+        return status, symptom
+
+    return run
+
+
+def test_a_rule_has_its_page_and_a_mistyped_one_a_suggestion(muster):
+    assert "PBSLOGLEVEL" in muster("explain", "mom-directive-unsupported")[1]
+    assert "Did you mean spool-mode" in muster("explain", "spool-modes")[2]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "12:00 PBS_Server: Post job file processing error; job 7",
+        "post job file\n   PROCESSING error",
+        "job file processing",
+        "Unable to copy file /var/spool/7.OU to head:/home/u/out",
+    ],
+)
+def test_a_message_is_known_wrapped_cut_or_within_other_text(explain, text):
+    status, symptom = explain(text)
+    assert (status, symptom["title"], "uid-mismatch" in symptom["causes"]) == (
+        0,
+        "Post job file processing error",
+        True,
+    )
+
+
+@pytest.mark.parametrize(
+    "save", [str.encode, lambda log: log.encode("utf-16"), lambda log: gzip.compress(log.encode())]
+)
+def test_a_whole_log(tmp_path, muster, save):
+    (tmp_path / "log").write_bytes(save(MAUI_LOG))
+    output = muster("explain", tmp_path / "log")[1]
+    assert "2 lines of the log, from line 2" in output
+    assert "cannot send job to n2 \\x1b[2J" in output
+
+
+def test_a_piped_log():
+    done = subprocess.run([Path(sys.executable).with_name("muster"), "explain"], input=MAUI_LOG.encode(), stdout=-1)
+    assert done.stdout.startswith(b"== Execution server rejected request\n")
+
+
+@pytest.mark.parametrize("text", ["all is well", "/no/such.log", "error"])
+def test_what_is_not_known_gets_one_line(muster, text):
+    status, output, error = muster("explain", text)
+    assert (status, output, error.count("\n")) == (2, "", 1)
+
+
+def test_with_a_cluster_each_cause_is_present_ruled_out_or_not_checked(site, explain):
+    site.swap("n2", CONFIG, "*:/home ", "*:/home/ ")
+    site.swap("n3", CONFIG, "head.site", "old.site")
+    status, symptom = explain("Post job file processing error", site.top)
+    assert (status, [each["rule"] for each in symptom["present"]]) == (1, ["usecp-slash-mismatch"])
+    assert symptom["unchecked"].keys() == {"job-option-ignored", "job-output-undeliverable", "mom-config-stale"}
+    assert {*symptom["ruled_out"], *symptom["unchecked"], "usecp-slash-mismatch"} == set(symptom["causes"])
+
+
+def test_when_no_cause_is_present_it_says_what_to_try_and_what_it_could_not_read(site, muster):
+    site.write("n2", CONFIG, b"\0")
+    status, output, _ = muster("explain", "MOM rejected", site.top)
+    assert (status, "momctl -d 3 -h NODE" in output, "n2: /var/spool" in output) == (3, True, True)
+
+
+def test_nothing_is_ruled_out_where_the_system_is_absent(tmp_path, explain):
+    (tmp_path / "hosts/a").mkdir(parents=True)
+    assert explain("MOM rejected", tmp_path)[1]["ruled_out"] == []
+
+
+@pytest.mark.parametrize(
+    ("message", "host"),
+    [("Post job file processing error", "node02"), ("Execution server rejected request", "node05")],
+)
+def test_each_incident_leads_from_its_message_to_its_line_in_the_demo(explain, message, host):
+    assert any(host in each["hosts"] for each in explain(message, REPOSITORY / "inventory/demo")[1]["present"])
+
+
+def test_every_symptom_names_real_rules_and_has_a_cause():
+    for symptom in all_symptoms():
+        assert {*symptom.rules, *filter(None, [symptom.read_also])} <= all_rules().keys(), symptom.title
+        assert symptom.causes, symptom.title
