@@ -8,9 +8,10 @@ import re
 from typing import List
 
 MOST_NAMES = 131072  # Twice the nodes that Slurm can address.
+_LONGEST_RANGE = 65536
 _LONGEST_NAME = 255  # DNS allows no more.
 _ITEM = re.compile(r"(?:[^\s,\[]+|\[[^\[\]]*\]|\[)+")
-_RANGE = re.compile(r"\s*([0-9]{1,18})(?:-([0-9]{1,18}))?\Z")
+_RANGE = re.compile(r"\s*([0-9]{1,18})(?:-([0-9]{1,18})?)?\Z")
 
 
 class BadList(ValueError):
@@ -25,8 +26,8 @@ def expand(text: str, room: int = MOST_NAMES) -> List[str]:
     names: List[str] = []
     for item in _ITEM.findall(text):
         parts = re.split(r"\[([^\[\]]*)\]", item)
-        if any("[" in part or "]" in part for part in parts[::2]):
-            raise BadList("its brackets don't pair up")
+        if any("[" in part for part in parts[::2]):
+            raise BadList("a bracket is left open")
         choices, count = [], 1
         for index, part in enumerate(parts):
             choices.append(_numbers(part, room // count) if index % 2 else [part])
@@ -46,6 +47,8 @@ def _numbers(ranges: str, room: int) -> List[str]:
         if not match or int(match.group(2) or match.group(1)) < int(match.group(1)):
             raise BadList("[{}] is not a range".format(each[:40]))
         low, high = match.group(1), match.group(2) or match.group(1)
+        if int(high) - int(low) >= _LONGEST_RANGE:
+            raise BadList("[{}] is longer than Slurm allows".format(each))
         if len(numbers) + int(high) - int(low) >= room:
             raise _too_long()
         numbers += (str(number).zfill(len(low)) for number in range(int(low), int(high) + 1))

@@ -1,4 +1,7 @@
-"""Take the secrets out of an Open OnDemand cluster file, on a node that may have no YAML parser."""
+"""Take the secrets out of an Open OnDemand cluster file, on a node that may have no YAML parser.
+
+A secret is known by its name: in a key, in a shell line such as a script_wrapper has, or in a URL.
+"""
 
 import re
 from typing import Callable
@@ -6,14 +9,17 @@ from typing import Callable
 from . import lines
 
 _NAME = r"(?:pass|pwd|secret|token|credential|key|jwt|bearer|authorization)[\w.-]{0,60}"
-_ENTRY = re.compile(r"""([\s#-]*)["']?[\w.-]{0,60}?""" + _NAME + r"""["']?\s*:(?=\s|\Z)""", re.IGNORECASE)
-_VALUE = r"""(?:"(?P<a>(?:[^"\\]|\\.)+)|'(?P<b>[^']+)|(?P<c>[^\s"'{\[,}\]][^\s"',}\]]*(?:[,}\]]+[^\s"',}\]]+)*))"""
-_INLINE = re.compile(
-    r"(?:" + _NAME + r"""\\?["']?(?:\s*=>?\s*|:\s*)\\?|(?:--\w{0,20}(?:pass|token|secret)\w{0,20}|bearer)\s+)"""
-    r"(?!bearer\s)" + _VALUE + r"|://[^\s/:@]*:(?P<d>[^\s/]+)(?=@)",
-    re.IGNORECASE,
+_ENTRY = re.compile(r"""([\s#-]*)["']?(?=\w)[\w.-]{0,60}?""" + _NAME + r"""["']?\s*:(?=\s|\Z)""", re.IGNORECASE)
+_KEPT_START = re.compile(r"\s*(?:[&*][\w-]+)?\s*(?:[|>][-+0-9]*(?=\s|\Z))?")  # An anchor, an alias, a block's mark.
+_WORDS = r"""[^\s"'\\{\[,}\]][^"'\\,}\]]*(?:[,}\]]+[^\s"'\\,}\]]+)*"""
+_VALUE = (
+    r"""(?:\\"(?P<a>[^"\\]+)|''(?P<b>[^']+)(?='')|"(?P<c>(?:[^"\\]|\\.)+)(?=")|'(?P<d>[^']+)(?=')|(?P<e>%s))""" % _WORDS
 )
-_BLOCK_START = re.compile(r"(?:&\S+\s*)?(?:[|>][-+0-9]*)?\Z")
+_INLINE = re.compile(
+    r"(?:" + _NAME + r"""\\?["']?(?:\s{0,9}=>?\s*|:\s*)|--[\w-]{0,20}(?:pass|token|secret)\w{0,20}\s+)""" + _VALUE
+    + r"|://[^\s/:@]*:(?P<f>[^\s/]+)(?=@)",
+    re.IGNORECASE,
+)  # fmt: skip
 
 
 def redact(data: bytes, hide: Callable[[bytes], str]) -> bytes:
@@ -32,14 +38,29 @@ def redact(data: bytes, hide: Callable[[bytes], str]) -> bytes:
         text = line.text
         content = text.lstrip(" \t#")
         indent = len(text) - len(content)
+        is_comment = "#" in text[:indent]
         entry = _ENTRY.match(text)
         if depth is not None and content and (indent > depth or (indent == depth and content.startswith("- "))):
-            text = text[:indent] + ("- " if indent == depth else "") + hidden(content)
+            # As comments, these lines suit whatever stood before them.
+            text = " " * (depth + 1) + "# " + hidden(content)
         elif entry:
-            depth, value = entry.end(1), text[entry.end() :].strip()
-            if not _BLOCK_START.match(value):
-                text = text[: entry.end()] + " " + hidden(value) + ("," if value.endswith(",") else "")
+            depth = entry.end(1)
+            text = text[: entry.end()] + _hidden_value(text[entry.end() :], hidden)
         elif content:
-            depth, text = None, _INLINE.sub(hidden_inline, text)
+            depth = depth if is_comment else None
+            text = _INLINE.sub(hidden_inline, text)
         kept.append(line._replace(text=text))
     return lines.render(kept)
+
+
+def _hidden_value(text: str, hidden: Callable[[str], str]) -> str:
+    match = _KEPT_START.match(text)
+    start = match.group() if match else ""
+    value = text[len(start) :].strip()
+    if not value:
+        return text
+    if value.startswith("#") or start.strip()[:1] not in ("", "&") or start.rstrip().endswith(("|", ">")):
+        return start + " # " + hidden(value)
+    # In a flow mapping, the line may end the entry or the mapping too.
+    unclosed = value.count("}") > value.count("{") and value.rstrip(",").endswith("}")
+    return start + hidden(value) + ("}" if unclosed else "") + ("," if value.endswith(",") else "")

@@ -1,4 +1,4 @@
-"""slurm.conf: `Key=value` pairs, several to a line, and `Include` lines."""
+"""slurm.conf: `Key=value` pairs and `Include` lines."""
 
 import posixpath
 import re
@@ -8,12 +8,14 @@ from . import lines
 
 INCLUDE_DEPTH = 16
 MOST_INCLUDES = 1024
+# A line that starts with one of these describes what the key names. Any other line holds a single pair.
+RECORD_KEYS = ("nodename", "partitionname", "nodeset", "downnodes", "frontendname", "poweraction")
 
 _PAIR = re.compile(r'\s*([A-Za-z0-9_.]+)\s*[-*+/]?=\s*(?:"([^"]*)"|(\S+))(?=\s|\Z)', re.ASCII)
 _INCLUDE = re.compile(r"include\s+(\S*)", re.ASCII | re.IGNORECASE)
 _UNCOMMENTED = re.compile(r"[^\\#]*(?:\\.?[^\\#]*)*")
 _SECRET = re.compile(
-    rb'((?:pass|passwd|password|token|secret)[ \t]*=(?:\s*\\\s*|[ \t]*))(?:(")([^"\n]+)|([^\s"]*[^\s"\\]))'
+    rb'((?:pass|passwd|password|token|secret)[ \t]*=[ \t]*(?:\\\s*\n[ \t]*)?)(?:(")([^"\n]+)|((?!")\S*[^\s\\]))'
     rb"|(://[^\s/:@]*:)([^\s/]+)(?=@)",
     re.IGNORECASE,
 )
@@ -84,7 +86,7 @@ def _statement(pieces: List[Tuple[int, str]]) -> Statement:
             end_of_piece += len(pieces[index][1])
         pairs.append(Pair(match.group(1), match.group(3) or match.group(2), pieces[index][0]))
         position = match.end()
-        match = _PAIR.match(text, position)
+        match = _PAIR.match(text, position) if pairs[0].key.lower() in RECORD_KEYS else None
     return Statement(pieces[0][0], tuple(pairs), None, text[position:].strip(lines.BLANKS))
 
 

@@ -4,10 +4,8 @@ import re
 from typing import Dict, Iterable, List, NamedTuple, Tuple
 
 from . import hostlist
-from .slurm_conf import Step
+from .slurm_conf import RECORD_KEYS, Step
 
-# The rest of a line that has one of these keys describes what the key names.
-RECORD_KEYS = ("nodename", "partitionname", "nodeset", "downnodes", "frontendname", "poweraction")
 _ALIASES = {"feature": "features", "procs": "cpus", "shared": "oversubscribe"}
 _OLD_CONTROLLER_KEYS = (("controlmachine", "controladdr"), ("backupcontroller", "backupaddr"))
 
@@ -48,10 +46,10 @@ def sort_out(steps: Iterable[Step]) -> Tuple[List[Setting], List[Tuple[Setting, 
     described = []
     for step in steps:
         found = [Setting(pair.key, pair.value, step.path, pair.line) for pair in step.statement.pairs]
-        start = next((index for index, each in enumerate(found) if each.key.lower() in RECORD_KEYS), len(found))
-        settings += found[:start]
-        if found[start:]:
-            described.append(tuple(found[start:]))
+        if found and found[0].key.lower() in RECORD_KEYS:
+            described.append(tuple(found))
+        else:
+            settings += found
     return settings, described
 
 

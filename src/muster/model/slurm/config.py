@@ -90,5 +90,7 @@ def _fault(host: Host, step: slurm_conf.Step) -> Fault | None:
     if leftover.startswith(lines.BYTE_ORDER_MARK):
         return Fault(step.path, line, "the file starts with a byte order mark")
     if leftover:
-        return Fault(step.path, line, f"`{leftover[:60]}` is not Key=value")
+        # It is not quoted: it may be the rest of a password.
+        is_whole_line = not step.statement.pairs and step.statement.include is None
+        return Fault(step.path, line, "it is not Key=value" if is_whole_line else "something follows its last value")
     return None

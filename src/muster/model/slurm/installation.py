@@ -71,11 +71,11 @@ class Installation:
 
     def partitions_of(self, host: Host) -> list[Partition]:
         members, nodes = self.config.layout.members, self.nodes.get(host, ())
-        if not nodes and host in self.hosts_of_unlisted_nodes:
+        if not nodes and host in self.dynamic_nodes:
             return [each for each in self.partitions if each.value("Nodes").upper() == "ALL"]
         return [each for each in self.partitions if any(node.name in members[each.name] for node in nodes)]
 
     @cached_property
-    def hosts_of_unlisted_nodes(self) -> set[Host]:
-        """Dynamic nodes, which register themselves."""
+    def dynamic_nodes(self) -> set[Host]:
+        """Those that register themselves, and need no NodeName."""
         return {host for host in self.hosts if host.facts.get("slurm", {}).get("is_dynamic")} - self.nodes.keys()

@@ -29,6 +29,7 @@ class Membership:
         while headless := self._next_without_controller():
             self.installations.append(headless)
             self._join(headless.source, headless)
+            self._add_controllers(headless)
             self._gather([headless])
         self._adopt_configless()
 
@@ -69,25 +70,40 @@ class Membership:
                 is_candidate = short(each.hostname) in ("localhost", short(host.hostname or ""), *self._names.of(host))
                 if (is_candidate or host.has_address(each.address) is Answer.YES) and self.host_of(host, each) is host:
                     ranks.setdefault(host, rank)
-        for host in sorted(ranks, key=ranks.__getitem__):
+        configs = Counter(each.config for each in self._members.values() if each.config)
+        support: Counter[str] = Counter()
+        for shared, count in configs.items():
+            support.update(dict.fromkeys(set(_labels(shared)) - {"localhost"}, count))
+
+        def is_lone(host: Host) -> bool:
+            return all(support[name] <= 1 for name in (short(host.hostname or ""), *self._names.of(host)))
+
+        for host in sorted(ranks, key=lambda host: (is_lone(host), ranks[host])):
             config = self._members[host].local
             if config is None or host in self.of:
                 continue
-            if config.controllers[ranks[host]].hostname == "localhost" and self._is_listed_by_another(host):
+            followed = (each.config for each in self.installations if not is_lone(each.source))
+            if is_lone(host) and any(self._is_astray(host, config, each) for each in followed):
                 continue
             installation = self.named_by(host, config) if ranks[host] else None
             if installation is None:
                 installation = Installation(host, config)
                 self.installations.append(installation)
-            for named in (host, *(self.host_of(host, machine) for machine in config.controllers)):
-                if named and named in self._members and named not in self.of and self._members[named].has_slurm:
-                    installation.controllers.append(named)
-                    self._join(named, installation)
+            installation.controllers.append(host)
+            self._join(host, installation)
+            self._add_controllers(installation)
 
-    def _is_listed_by_another(self, host: Host) -> bool:
-        """A package's own slurm.conf makes localhost the controller, on a node that was never set up."""
-        configs = {each.local for each in self._members.values() if each.local} - {self._members[host].local}
-        return any(name in config.layout.by_hostname for config in configs for name in self._names.of(host))
+    def _is_astray(self, host: Host, own: Config, other: Config) -> bool:
+        """Whether a host that alone takes itself for a controller belongs to the other cluster."""
+        is_listed = any(name in other.layout.by_hostname for name in self._names.of(host))
+        return is_listed or self._are_alike(own, other)
+
+    def _add_controllers(self, installation: Installation) -> None:
+        for machine in installation.config.controllers:
+            host = self.host_of(installation.source, machine)
+            if host and host in self._members and host not in self.of and self._members[host].has_slurm:
+                installation.controllers.append(host)
+                self._join(host, installation)
 
     def _gather(self, installations: list[Installation]) -> None:
         listings: dict[Host, dict[Installation, list[Machine]]] = defaultdict(lambda: defaultdict(list))

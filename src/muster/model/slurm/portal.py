@@ -12,6 +12,7 @@ from muster.node.probes.slurm import PORTAL_DIRECTORY
 
 DEEPEST = 100
 LARGEST = 512 * 1024
+_TOO_DEEP = f"nests more than {DEEPEST} deep"
 _COMPUTED = "muster-erb"  # Stands for what a tag would print.
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # libyaml, which Ruby uses too.
 
@@ -25,8 +26,8 @@ class Entry:
 @dataclass(frozen=True)
 class ClusterFile:
     job: dict[str, Entry] = field(default_factory=dict)  # v2.job
-    login: dict[str, Entry] = field(default_factory=dict)  # v2.login
     erb_line: int | None = None
+    has_anchors: bool = False
     error: Entry | None = None  # Why it is not YAML.
     limit: Entry | None = None  # Why Muster did not read it.
 
@@ -48,8 +49,8 @@ class Portal:
                 host.undecided(f"{path}:{file.limit.line} {file.limit.value}")
             elif file.erb_line:
                 host.undecided(f"{path}:{file.erb_line} has ERB, which Muster never evaluates")
-        # One that can't be read is taken to be for the Slurm that the host has.
         self.slurm_files = {path: file for path, file in self.files.items() if file.is_for_slurm}
+        # One that can't be read is taken to be for the Slurm that the host has.
         self.may_use_slurm = bool(self.slurm_files) or any(
             not file or file.error or file.limit or (file.erb_line and not file.value("adapter"))
             for file in found.values()
@@ -69,21 +70,24 @@ def parse(data: bytes) -> ClusterFile:
     text, erb_line = _without_erb(lines.decode(data))
     source = lines.encode(text)
     try:
-        depth = 0
+        depth, has_anchors = 0, False
         for event in yaml.parse(source, _LOADER):  # Composing recurses, in C.
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            has_anchors = has_anchors or isinstance(event, yaml.AliasEvent)
             if depth > DEEPEST and event.start_mark:
-                return ClusterFile(limit=Entry(f"nests more than {DEEPEST} deep", event.start_mark.line + 1))
+                return ClusterFile(limit=Entry(_TOO_DEEP, event.start_mark.line + 1))
             if isinstance(event, yaml.DocumentEndEvent):  # Ruby reads the first document alone.
                 break
         document = next(yaml.compose_all(source, _LOADER), None)
     except yaml.YAMLError as error:
+        if "nesting depth" in str(error):  # A newer libyaml looks ahead, and meets its own limit first.
+            return ClusterFile(limit=Entry(_TOO_DEEP, _describe(error, source).line))
         if "duplicate anchor" in str(error):  # Ruby allows it, and PyYAML does not.
             return ClusterFile(limit=Entry("uses one anchor twice", _describe(error, source).line))
         return ClusterFile(erb_line=erb_line, error=None if erb_line else _describe(error, source))
     v2 = _children(_children(document).get("v2", (0, None))[1])
-    job, login = (_entries(v2.get(name, (0, None))[1]) for name in ("job", "login"))
-    return ClusterFile(job, login, erb_line)
+    job = _entries(v2.get("job", (0, None))[1])
+    return ClusterFile(job, erb_line, has_anchors)
 
 
 def _without_erb(text: str) -> tuple[str, int | None]:
@@ -100,7 +104,7 @@ def _without_erb(text: str) -> tuple[str, int | None]:
 def _describe(error: yaml.YAMLError, source: bytes) -> Entry:
     if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
         # Where a quote or a key is left open, the parser notices some lines later.
-        is_open = error.context_mark and re.search("scanning|flow", error.context or "")
+        is_open = error.context_mark and re.search("quoted|simple key|flow", error.context or "")
         mark = error.context_mark if is_open and error.context_mark else error.problem_mark
         return Entry(error.problem, min(mark.line + 1, len(source.splitlines())))
     return Entry(getattr(error, "reason", "not text"), source.count(b"\n", 0, getattr(error, "position", 0)) + 1)

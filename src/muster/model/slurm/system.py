@@ -1,12 +1,14 @@
 """Who is a controller, a compute node, a submit host or a portal, and of which cluster."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from muster.formats import etc_hosts
 from muster.model.host import Host, short
+from muster.model.resolution import resolve
 from muster.model.slurm import BARE_ENVIRONMENT, ENV_HELD, LAUNCH_HELD, NO_CONTROLLER, NO_NODE_ADDRESS
 from muster.model.slurm.config import Configs, place_on
 from muster.model.slurm.installation import Installation, Partition
@@ -93,6 +95,23 @@ class Slurm(System):
         installation = self.installation_of(host)
         return installation.partitions_of(host) if installation else []
 
+    def unlisted(self, installation: Installation) -> list[Host]:
+        """Hosts that are like its nodes, and that no NodeName stands for."""
+        return [host for host in installation.hosts if host in self._unlisted]
+
+    @staticmethod
+    def kind_of(host: Host) -> Hashable:
+        return tuple(host.record.groups), re.sub("[0-9]+", "0", short(host.hostname or host.name))
+
+    @cached_property
+    def _unlisted(self) -> set[Host]:
+        found = set()
+        for each in self.membership.installations:
+            others = set(each.hosts) - {*each.nodes, *each.controllers, *each.dynamic_nodes, *self.portals}
+            kinds = {self.kind_of(host) for host in each.nodes if each.partitions_of(host)} if others else set()
+            found |= {host for host in others if host.variable(ROLES) is None and self.kind_of(host) in kinds}
+        return found
+
     def version(self, host: Host) -> Version | None:
         """Its own release or, where that is unknown, its controller's."""
         installation = self.installation_of(host)
@@ -139,6 +158,16 @@ class Slurm(System):
                     if target in installation.controllers and target is not host and _is_name(named.address):
                         yield Need(host, named.address, target, place_on(host, named.record.head), NO_CONTROLLER)
 
+    def advertised(self, host: Host) -> Iterator[Need]:
+        """slurmd listens on every address, so a name on loopback does no harm unless it is told to listen by name."""
+        installation = self.installation_of(host)
+        if not installation or host not in self.compute_nodes or len(installation.hosts) == 1:
+            return
+        listens_by_name = installation.config.has_flag("communicationparameters", "noinaddrany")
+        for node in installation.nodes.get(host, [])[:1]:
+            if _is_name(node.address) and (listens_by_name or not resolve(host, node.address).is_loopback):
+                yield Need(host, node.address, host, place_on(installation.source, node.record.head), NO_NODE_ADDRESS)
+
     def _needs_of_controllers(self, installation: Installation) -> Iterator[Need]:
         if installation.source not in installation.controllers:
             return
@@ -159,7 +188,7 @@ class Slurm(System):
             "slurmctldparameters", "configless"
         )
         is_other = keeps_accounts or is_spare_node or host in installation.controllers or host in self.portals
-        return [] if is_other else [SUBMIT_HOST]
+        return [] if is_other or host in self._unlisted else [SUBMIT_HOST]
 
     def _served_by(self, portal: Portal) -> Iterator[Installation]:
         host, member = portal.host, self.members[portal.host]

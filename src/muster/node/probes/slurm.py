@@ -4,10 +4,11 @@ import functools
 import os
 import re
 import socket
-from typing import TYPE_CHECKING, Dict, List, Optional
+from typing import TYPE_CHECKING, Dict, List, Optional, Tuple
 
 from ...formats import lines
 from .. import machine, programs
+from ..root import Root
 from ..survey import Json, Survey
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ _CACHES = (
 )
 _LIBRARY_DIRECTORIES = ("/usr/lib64", "/usr/lib/x86_64-linux-gnu", "/usr/lib/aarch64-linux-gnu", "/usr/local/lib")
 _RELEASES = dict(enumerate(["20.11", "21.08", "22.05", "23.02", "23.11", "24.05", "24.11", "25.05", "25.11"], 36))
-_ASSIGNMENT = re.compile(r"(?m)^[ \t]*(?:export[ \t]+)?(\w+)=([^#\r\n]*)")
+_ASSIGNMENT = re.compile(r"(?m)^[ \t]*(?:export[ \t]+)?(\w+)=([^#\r\n\0]*)")
 _SIGNS = (
     "/etc/slurm",
     "/etc/slurm-llnl",
@@ -94,7 +95,7 @@ def _option(arguments: List[str], flag: str) -> Optional[str]:
 
 
 def _first_there(survey: Survey, paths: List[Optional[str]]) -> Optional[str]:
-    absolute = (path for path in paths if path and path.startswith("/") and "\0" not in path)
+    absolute = (path for path in paths if path and path.startswith("/"))
     for path in absolute:
         if survey.stat(path)["kind"] != "absent":
             return path
@@ -139,27 +140,29 @@ def _read_config(survey: Survey, main: str) -> List["Step"]:
 
 
 def _read_keys(survey: Survey, config: Optional[str]) -> None:
-    process = _munged() if survey.root.is_live else None
-    arguments = process or _words(_service_variables(survey, "munge").get("OPTIONS", ""))
+    running = _munged() if survey.root.is_live else None
+    arguments = running[1] if running else _words(_service_variables(survey, "munge").get("OPTIONS", ""))
     given = _option(arguments, "--key-file") or ""
-    key = os.path.normpath(given) if given.startswith("/") and "\0" not in given else MUNGE_KEY
+    found = _first_there(survey, [MUNGE_KEY, "/usr/local" + MUNGE_KEY])
+    key = os.path.normpath(given) if given.startswith("/") else found or MUNGE_KEY
     survey.read_secret(key)
     survey.stat(os.path.dirname(key))
     is_forced = "--force" in arguments or "-f" in arguments
-    survey.facts["slurm"].update(munge_key=key, is_munge_forced=is_forced)
+    survey.facts["slurm"].update(munge_key=key, is_munge_forced=is_forced, munged=running and {"uid": running[0]})
     own_key = config and os.path.dirname(config) + "/slurm.key"
     if own_key and survey.root.exists(own_key):
         survey.read_secret(own_key)
 
 
-def _munged() -> Optional[List[str]]:
-    """Its command line. It does not run as root, so it is found by the file that it writes."""
+def _munged() -> Optional[Tuple[int, List[str]]]:
+    """Its user and command line. It does not run as root, so it is found by the file that it writes."""
     try:
-        with open("/run/munge/munged.pid") as pid, open("/proc/{}/cmdline".format(int(pid.read(20))), "rb") as file:
-            arguments = os.fsdecode(file.read()).rstrip("\0").split("\0")
+        directory = "/proc/{}/".format(int(Root().read("/run/munge/munged.pid")))
+        arguments = os.fsdecode(Root().read(directory + "cmdline")).rstrip("\0").split("\0")
+        uid = os.stat(directory).st_uid
     except (OSError, ValueError):
         return None
-    return arguments if os.path.basename(arguments[0]) == "munged" else None
+    return (uid, arguments) if os.path.basename(arguments[0]) == "munged" else None
 
 
 def _version(survey: Survey) -> Optional[str]:
@@ -178,22 +181,28 @@ def _version(survey: Survey) -> Optional[str]:
 
 
 def _ask_for_names(survey: Survey, steps: List["Step"]) -> None:
-    """Every host resolves its controllers, and a controller its nodes."""
+    """Every host resolves its controllers and itself, and a controller its nodes."""
     from ...formats import hostlist, slurm_nodes
 
     settings, described = slurm_nodes.sort_out(steps)
     controllers = slurm_nodes.controllers(settings)
     hostname = socket.gethostname() if survey.root.is_live else lines.decode(survey.read("/etc/hostname")).strip()
-    is_controller = hostname.lower().partition(".")[0] in (each.name.lower().partition(".")[0] for each in controllers)
+    label = hostname.lower().partition(".")[0]
+    is_controller = label in (each.name.lower().partition(".")[0] for each in controllers)
     survey.is_server = survey.is_server or is_controller
     if not survey.root.is_live:
         return
     survey.names_to_resolve.update(each.address for each in controllers)
+    survey.names_to_resolve.add(label)
     room = hostlist.MOST_NAMES
-    for record in slurm_nodes.records(described, "nodename") if is_controller else []:
+    for record in slurm_nodes.records(described, "nodename"):
+        if not is_controller and "nodeaddr" not in record.options:
+            continue
         try:
             nodes = slurm_nodes.nodes_of(record, room)
         except ValueError:
             return  # The controller reports it.
         room -= len(nodes)
-        survey.names_to_resolve.update(node.address for node in nodes if not node.may_be_absent)
+        survey.names_to_resolve.update(
+            node.address for node in nodes if (is_controller and not node.may_be_absent) or node.hostname == label
+        )

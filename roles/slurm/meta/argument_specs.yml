@@ -1,0 +1,24 @@
+---
+argument_specs:
+  main:
+    short_description: Close munge's key to other users, and tidy Open OnDemand's cluster files
+    description:
+      - Judges all hosts of the play together, so run it in a play that includes the controller.
+      - It never edits slurm.conf, copies a key or restarts a daemon.
+    options:
+      muster_approve:
+        type: list
+        elements: str
+        description: Repairs of class review to make too, by rule, by a finding's id, or as C(all).
+      muster_template_dir:
+        type: path
+        description: A directory on the controller whose C(slurm/) holds templates to use in place of the role's.
+      muster_slurm_conf:
+        type: path
+        description: The path of slurm.conf, where it is not found unaided.
+      muster_slurm_version:
+        type: raw
+        description: The Slurm version, where it is not found unaided.
+      muster_golden_host:
+        type: str
+        description: Set for the controller, the host whose slurm.conf and key are right.

@@ -1,0 +1,3 @@
+"""Slurm, munge and Open OnDemand."""
+
+ROLE = "slurm"
