@@ -1,0 +1,53 @@
+"""A file, or standard input, that lists hosts."""
+
+import codecs
+import os
+import re
+import stat
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from muster.failure import MusterError
+
+SIZE_LIMIT = 64 << 20  # condor_status's table for half a million slots.
+_LONGEST_LINE = 1 << 20
+
+
+@dataclass(frozen=True)
+class Listing:
+    text: str
+    path: Path | None = None  # None for standard input.
+
+    @property
+    def label(self) -> str:
+        return str(self.path or "standard input")
+
+    def lines(self) -> Iterator[str]:
+        """Those that hold anything but a comment."""
+        for match in re.finditer(r"^[ \t]*[^\s#].*", self.text, re.MULTILINE):
+            if len(match[0]) > _LONGEST_LINE:
+                raise MusterError(f"{self.label} has a line of over {_LONGEST_LINE >> 20} MiB")
+            yield match[0]
+
+
+def from_file(path: Path) -> Listing:
+    """A pipe is read, as in `<(condor_status)`, but one that has no writer is not waited for."""
+    mode = path.stat().st_mode
+    if not (stat.S_ISREG(mode) or stat.S_ISFIFO(mode)):
+        raise MusterError(f"{path} is not a file")
+    with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
+        os.set_blocking(file.fileno(), True)
+        return from_stream(file, path)
+
+
+def from_stream(stream: BinaryIO, path: Path | None = None) -> Listing:
+    data, label = stream.read(SIZE_LIMIT + 1), Listing("", path).label
+    if len(data) > SIZE_LIMIT:
+        raise MusterError(f"{label} is over {SIZE_LIMIT >> 20} MiB. For a large pool, use condor_status -af Machine")
+    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # As PowerShell's > saves it.
+    text = data.decode("utf-16" if is_utf16 else "utf-8-sig", "replace")
+    if "\0" in text:
+        raise MusterError(f"{label} is not text")
+    return Listing(text.replace("\r\n", "\n").replace("\r", "\n"), path)
