@@ -25,6 +25,8 @@ def printable(text: str) -> str:
     text = secrets.PATTERN.sub("<secret>", text)
     if len(text) > _LONGEST_LINE:
         text = text[:_LONGEST_LINE] + "..."
+    if text.isprintable():
+        return text
     return "".join(each if each.isprintable() or each == "\t" else _escape(each) for each in text)
 
 

@@ -26,6 +26,7 @@ def summary(verdict: Verdict) -> str:
     counts += [f"{number} info" for number in [verdict.count(Severity.INFO)] if number]
     counts += [f"{len(verdict.unknown)} unknown"] if verdict.unknown else []
     counts += [f"{len(verdict.waived)} waived"] if verdict.waived else []
+    counts += [f"{len(verdict.unselected)} not selected"] if verdict.unselected else []
     line = f"{count(len(verdict.cluster.judged), 'host')} judged: {', '.join(counts)}."
     kinds = [issue.first.fix.kind for issue in verdict.issues]
     if FixClass.SAFE in kinds or FixClass.REVIEW in kinds:

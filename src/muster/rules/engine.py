@@ -54,6 +54,7 @@ class Verdict:
     unknown: list[Unknown]
     waived: list[Issue]
     elsewhere: list[Issue]  # On hosts outside the run, as they were when last read.
+    unselected: list[Issue] = field(default_factory=list)  # Left out by --select or --ignore.
 
     def count(self, severity: Severity) -> int:
         return sum(issue.severity is severity for issue in self.issues)

@@ -29,7 +29,8 @@ class Selection:
 
     def apply(self, verdict: Verdict) -> Verdict:
         issues, waived = (list(filter(self.has, each)) for each in (verdict.issues, verdict.waived))
-        return replace(verdict, issues=issues, waived=waived)
+        unselected = [issue for issue in verdict.issues if not self.has(issue)]
+        return replace(verdict, issues=issues, waived=waived, unselected=unselected)
 
 
 def fails(issue: Issue, fail_on: str) -> bool:
