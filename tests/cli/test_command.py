@@ -50,7 +50,6 @@ def test_json_has_the_promised_fields(site, muster):
         (os.mkfifo, "Not a regular file"),
         (os.mkdir, "Not a regular file"),
         (lambda path: path.symlink_to(path.name), "symbolic links"),
-        (lambda path: path.write_text("$pbsserver head\n", "utf-16"), "UTF-16"),
         (lambda path: path.write_bytes(b"#" * (17 << 20)), "Larger than 16 MiB"),
     ],
 )

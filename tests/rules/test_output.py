@@ -161,3 +161,8 @@ def test_a_user_missing_from_one_mom(site):
     site.fires("user-missing", "n2", "/etc/passwd")
     site.swap("n2", "/etc/nsswitch.conf", "passwd: files", "passwd: files sss")
     site.silent("user-missing")
+
+
+def test_output_may_be_sent_to_dev_null(site):
+    site.append(MOMS, CONFIG, "$usecp *:/dev/null /dev/null\n")
+    site.silent("usecp-target-unmounted")

@@ -26,6 +26,7 @@ class Host:
         self.facts = record.facts
         self.is_live = record.root is None
         self.gaps: dict[Gap, None] = {}  # What was asked of this host, and is not known.
+        self.needed: set[str] = set()  # The files behind those gaps.
         self.resolutions: dict[str, Any] = {}  # resolve()'s answers.
         self._parses = parses
 
@@ -59,6 +60,7 @@ class Host:
             if cause == "Permission denied" and self.is_live:
                 cause += " (set ansible_become, or use --become)"
             self.gaps[Gap(self.name, f"{path} was not read: {cause}", is_unread=True)] = None
+            self.needed.add(path)
             return False
         return True
 

@@ -11,6 +11,7 @@ from .root import Root, digest
 Json = Dict[str, Any]
 
 STATE_DIRECTORY = "/var/lib/muster"  # Journals and backups.
+UTF_16, BARE_CR = "Saved as UTF-16, not as plain text", "Its lines end in CR alone"
 
 
 class Survey:
@@ -19,6 +20,7 @@ class Survey:
         self.variables: Json = request["variables"]
         self.state_directory: str = request.get("state_directory") or STATE_DIRECTORY
         self.stated: Json = request.get("stated", {})  # What a tree's host.yml says.
+        self.time_limit: float = request.get("time_limit", 60)  # Seconds, for the whole answer.
         self._key: str = request["key"]
         self.files: Dict[str, Json] = {}
         self.contents: Dict[str, str] = {}
@@ -50,8 +52,10 @@ class Survey:
             record["error"] = error.strerror
             return b""
         if lines.is_binary(data):
-            is_utf16 = data[:2] in (b"\xff\xfe", b"\xfe\xff")
-            record["error"] = "Saved as UTF-16, not as plain text" if is_utf16 else "Binary, not text"
+            record["error"] = UTF_16 if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "Binary, not text"
+            return b""
+        if b"\n" not in data and b"\r" in data.strip():
+            record["error"] = BARE_CR
             return b""
         kept = redact(data) if redact else data
         record["content"] = digest(kept)

@@ -13,6 +13,8 @@ from muster.rules.findings import Explained, Finding, Rule, Severity
 from muster.rules.guards import guarded
 from muster.rules.waivers import Waiver, check_waivers, waiver_of
 
+_LAST_OF_ALL = "file-not-plain-text"  # It asks which files the others have needed.
+
 
 @dataclass(eq=False)
 class Issue:
@@ -88,12 +90,12 @@ def _run_rules(cluster: Cluster, prefix: str) -> list[Issue]:
     found: list[Issue] = []
     explained = Explained()
     chosen = (rule for rule in all_rules().values() if rule.id.startswith(prefix))
-    for rule in sorted(chosen, key=lambda rule: rule.runs_last):
+    for rule in sorted(chosen, key=lambda rule: (rule.runs_last, rule.id == _LAST_OF_ALL)):
         for finding in list(rule.check(cluster, explained)):
             symptom = rule.symptom if finding.symptom is None else finding.symptom
             cause = _short_digest(rule.id, finding.message)
             found.append(Issue(rule, finding.severity or rule.severity, symptom, [finding], cause))
-            explained.topics.setdefault(finding.at.host, set()).update(finding.explains)
+            explained.topics.setdefault(finding.at.host, set()).update(finding.explains, [finding.at.path])
     return found
 
 

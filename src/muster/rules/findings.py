@@ -41,7 +41,7 @@ class Finding:
 
 @dataclass
 class Explained:
-    """The topics that findings have accounted for, by host."""
+    """The topics that findings have accounted for, and the paths that they blame, by host."""
 
     topics: dict[str, set[Hashable]] = field(default_factory=dict)
 

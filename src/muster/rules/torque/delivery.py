@@ -22,6 +22,10 @@ from muster.rules.fixes import FixClass, manual
 from muster.rules.torque.mom_edits import mom_fix, output_topic, rewrite, topic
 
 
+def _is_on_disk(target: str) -> bool:
+    return target.startswith("/") and not target.startswith("/dev/")
+
+
 def _targets(torque: Torque, origins: Origins) -> Iterator[tuple[Mom, Entry, Usecp]]:
     """Each line's target, and for a wide line such as `*:/ /`, the home directories within it."""
     for mom in torque.moms.values():
@@ -31,7 +35,7 @@ def _targets(torque: Torque, origins: Origins) -> Iterator[tuple[Mom, Entry, Use
                 Usecp(usecp.host, home, usecp.target.rstrip("/") + home[len(usecp.source.rstrip("/")) :])
                 for home in homes
             ]
-            yield from ((mom, entry, each) for each in narrowed or [usecp] if each.target.startswith("/"))
+            yield from ((mom, entry, each) for each in narrowed or [usecp] if _is_on_disk(each.target))
 
 
 @rule("usecp-target-unmounted", Severity.ERROR, POST_JOB)

@@ -1,0 +1,18 @@
+import pytest
+from sites import CONFIG, HOSTS, NODES
+
+
+@pytest.mark.parametrize(("host", "path"), [("n2", CONFIG), ("n2", HOSTS), ("head", NODES)])
+@pytest.mark.parametrize(
+    ("save", "cause"),
+    [(lambda text: text.encode("utf-16"), "UTF-16"), (lambda text: text.replace("\n", "\r"), "CR alone")],
+)
+def test_a_form_that_the_daemon_can_not_read_is_named_and_nothing_else_is_blamed(site, host, path, save, cause):
+    site.write(host, path, save(site.read(host, path)))
+    assert cause in site.fires("file-not-plain-text", host, path)["message"]
+
+
+def test_forms_that_it_reads_and_files_that_nothing_needs(site):
+    site.write("n2", CONFIG, b"# caf\xe9\r\n" + site.read("n2", CONFIG).replace(" ", "\t").encode().strip())
+    site.write("n2", "/etc/exports", "# nothing\n".encode("utf-16"))
+    site.silent("file-not-plain-text")
