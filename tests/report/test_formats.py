@@ -1,12 +1,20 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from slurm_sites import CONF, EVERY, SlurmSite
+from verdicts import made_up
 
 from muster.failure import MusterError
+from muster.model.terms import Place
 from muster.report import formats
+from muster.rules.findings import Finding
+from muster.rules.fixes import manual
+
+PASSWORD = "the-sites-own-password"
 
 
 @pytest.mark.parametrize(
@@ -43,3 +51,26 @@ def test_mistyped_format_gets_a_suggestion(site):
 def test_no_format_is_imported_until_it_is_asked_for():
     code = "import sys, muster.report.formats; print([name for name in sys.modules if name.endswith('_report')])"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
+
+
+@pytest.mark.parametrize("name", ["text", "html", "sarif", "junit"])
+def test_no_secret_or_digest_is_shown(name, tmp_path):
+    site = SlurmSite(tmp_path / "tree")
+    site.append(EVERY, CONF, f"AccountingStoragePass={PASSWORD}\n")
+    verdict = site.verdict()
+    stored = verdict.cluster.inventory["c1"].line_text(CONF, 6)
+    digest = stored.rpartition(":")[2]
+    assert len(digest) == 32
+    place = Place("c1", CONF, 6)
+    issues = made_up([], [[Finding(place, stored, manual(stored), detail=stored, related=[place])]]).issues
+    report = formats.render(replace(verdict, issues=issues), name)
+    assert "AccountingStoragePass=" in report
+    assert PASSWORD not in report
+    assert digest not in report
+
+
+@pytest.mark.parametrize(("file", "start"), [("r.html", "<!DOCTYPE"), ("r.sarif", '{"$schema"'), ("r.xml", "<?xml")])
+def test_command_writes_the_format_that_the_suffix_names(muster, mixed, tmp_path, file, start):
+    status, printed, _ = muster("check", mixed.top, "--output", tmp_path / file)
+    assert (status, printed[:6]) == (1, "error[")
+    assert (tmp_path / file).read_text("ascii").startswith(start)

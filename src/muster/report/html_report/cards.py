@@ -1,0 +1,78 @@
+"""An issue, as its card shows it."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from muster.model.cluster import Cluster
+from muster.model.terms import Place
+from muster.report.places import evidence
+from muster.report.quoting import line_at, line_at_fault
+from muster.report.standing import State, state_of
+from muster.rules.engine import Issue
+from muster.rules.findings import Finding
+
+_CONTEXT = 2
+_MOST_WITH_CONTEXT = 3
+
+
+class Excerpt(NamedTuple):
+    hosts: list[str]
+    place: Place  # On the first of them.
+    lines: list[tuple[int, str]]
+
+
+@dataclass(frozen=True)
+class Card:
+    issue: Issue
+    state: State
+    subjects: list[str]
+    excerpts: list[Excerpt]
+    evidence: list[Excerpt]
+    details: dict[str, list[str]]  # Each with its hosts,
+    fixes: dict[str, list[str]]  # and likewise.
+
+
+def card_of(cluster: Cluster, issue: Issue) -> Card:
+    details: dict[str, list[str]] = defaultdict(list)
+    fixes: dict[str, list[str]] = defaultdict(list)
+    for finding in issue.findings:
+        fixes[finding.fix.summary].append(finding.subject or finding.at.host)
+        if finding.detail:
+            details[finding.detail].append(finding.subject or finding.at.host)
+    subjects = [finding.subject for finding in issue.findings if finding.subject]
+    return Card(issue, state_of(issue), subjects, _excerpts(cluster, issue), _evidence(cluster, issue), details, fixes)
+
+
+def paragraphs(manual: str) -> list[list[str]]:
+    """A rule's page. In each paragraph, every second piece is code."""
+    return [re.split("`([^`]*)`", " ".join(each.split())) for each in manual.split("\n\n")]
+
+
+def _excerpts(cluster: Cluster, issue: Issue) -> list[Excerpt]:
+    """One for all the hosts that have the same text on the same line, with the commonest first."""
+    alike: dict[tuple[str, int | None, str | None], list[Finding]] = defaultdict(list)
+    for finding in issue.findings:
+        if finding.at.path:
+            alike[finding.at.path, finding.at.line, line_at_fault(cluster, finding)].append(finding)
+    excerpts: list[Excerpt] = []
+    for (path, number, text), findings in sorted(alike.items(), key=lambda each: -len(each[1])):
+        first = findings[0]
+        lines = [(number, text)] if number and text is not None else []
+        if number and lines and not first.quote and len(excerpts) < _MOST_WITH_CONTEXT:
+            nearby = range(number - _CONTEXT, number + _CONTEXT + 1)
+            lines = [(n, near) for n in nearby if (near := line_at(cluster, Place(first.at.host, path, n))) is not None]
+        excerpts.append(Excerpt([each.at.host for each in findings], first.at, lines))
+    return excerpts
+
+
+def _evidence(cluster: Cluster, issue: Issue) -> list[Excerpt]:
+    alike: dict[tuple[str, int | None, str | None], list[Place]] = defaultdict(list)
+    for place in evidence(issue):
+        if place.path:
+            alike[place.path, place.line, line_at(cluster, place)].append(place)
+    return [
+        Excerpt([each.host for each in places], places[0], [(number, text)] if number and text else [])
+        for (_, number, text), places in alike.items()
+    ]

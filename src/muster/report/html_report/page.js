@@ -1,0 +1,233 @@
+"use strict";
+// Filters and keys. The page is whole without this script, which never writes markup.
+document.documentElement.classList.add("has-script");
+
+const PAGE = 50; // Entries of a section that are laid out at a time.
+const NEEDS_ATTENTION = ".error, .warning, .unknown";
+
+const byId = (id) => document.getElementById(id);
+const words = (text) => text.split(/[\s,]+/).filter(Boolean);
+
+class Entry {
+  constructor(element) {
+    const { states, rules, nodes } = element.dataset;
+    this.element = element;
+    // An entry without states or rules is not subject to that filter.
+    this.states = states === undefined ? null : words(states);
+    this.rules = rules === undefined ? null : words(rules);
+    this.ranges = words(nodes).map((range) => range.split("-").map(Number));
+  }
+
+  matches({ states, rule, hosts, terms }) {
+    if (this.states && !this.states.some((state) => states.has(state))) return false;
+    if (this.rules && rule && !this.rules.includes(rule)) return false;
+    if (hosts && !this.isAbout(hosts)) return false;
+    return terms.every((term) => this.text.includes(term.text) || this.isAbout(term.hosts));
+  }
+
+  get text() {
+    return (this.lowered ??= this.element.textContent.toLowerCase());
+  }
+
+  isAbout(hosts) {
+    return this.ranges.some(([first, last = first]) => hosts.slice(first, last + 1).includes(true));
+  }
+}
+
+class Listing {
+  constructor(section) {
+    this.section = section;
+    this.title = section.querySelector("h2 span").textContent;
+    this.entries = Array.from(section.querySelectorAll(".entry"), (element) => new Entry(element));
+    this.more = section.querySelector(".more");
+    this.more.addEventListener("click", () => {
+      const next = this.matching[this.limit];
+      this.show(this.limit + PAGE);
+      next.element.focus();
+    });
+  }
+
+  filter(wanted) {
+    this.matching = this.entries.filter((entry) => entry.matches(wanted));
+    const [some, all] = [this.matching.length, this.entries.length];
+    this.total = some === all ? `${all}` : `${some} of ${all}`;
+    this.section.querySelector(".total").textContent = this.total;
+    this.section.querySelector(".unmatched").hidden = some > 0 || all === 0;
+    this.show(PAGE);
+  }
+
+  show(limit) {
+    this.limit = limit;
+    const shown = new Set(this.matching.slice(0, limit));
+    for (const entry of this.entries) entry.element.classList.toggle("shown", shown.has(entry));
+    const left = this.matching.length - shown.size;
+    this.more.hidden = left === 0;
+    this.more.textContent = `Show ${Math.min(left, PAGE)} more` + (left > PAGE ? ` of ${left}` : "");
+  }
+}
+
+// One tab stop. Arrow keys move within it.
+class NodeMap {
+  constructor(element, onChoice) {
+    this.element = element;
+    this.cells = Array.from(element.querySelectorAll("[role=option]"));
+    this.names = this.cells.map((cell) => cell.dataset.name.toLowerCase());
+    this.troubled = this.cells.filter((cell) => cell.matches(NEEDS_ATTENTION));
+    this.chosen = [];
+    const onCell = (type, action) =>
+      element.addEventListener(type, (event) => event.target.dataset.name !== undefined && action(event.target, event));
+    onCell("click", (cell) => {
+      this.moveTo(cell);
+      onChoice(this.chosen.length === 1 && this.chosen[0] === cell ? "" : cell.dataset.name);
+    });
+    onCell("keydown", (cell, event) => this.onKey(cell, event));
+    for (const type of ["mouseover", "focusin"]) onCell(type, (cell) => (byId("pointed").textContent = cell.title));
+
+    const attention = byId("attention");
+    attention.disabled = this.troubled.length === 0;
+    attention.checked = !attention.disabled && element.classList.contains("small");
+    attention.addEventListener("change", () => this.narrow(attention.checked));
+    this.narrow(attention.checked);
+    element.dataset.ready = "";
+  }
+
+  narrow(onlyTroubled) {
+    const { mostNamed, mostLarge } = this.element.dataset;
+    this.visible = onlyTroubled ? this.troubled : this.cells;
+    const count = this.visible.length;
+    this.element.className = count <= mostNamed ? "named" : count <= mostLarge ? "large" : "small";
+    this.element.classList.toggle("narrowed", onlyTroubled);
+    if (count > 0) this.rest(this.visible[0]);
+  }
+
+  // For each cell, whether `query` names it: a whole name, or else names, parts of names and ranges.
+  find(query) {
+    const lowered = query.toLowerCase();
+    const isWhole = (part) => this.names.includes(part);
+    const parts = isWhole(lowered) ? [lowered] : lowered.match(/(?:[^\s,[]|\[[^\]]*\]?)+/g) ?? [];
+    const tests = parts.map((part) => (isWhole(part) ? (name) => name === part : testFor(part)));
+    return this.names.map((name) => tests.some((test) => test(name)));
+  }
+
+  choose(hosts) {
+    for (const cell of this.chosen) cell.removeAttribute("aria-selected");
+    this.chosen = hosts ? this.cells.filter((_, number) => hosts[number]) : [];
+    for (const cell of this.chosen) cell.setAttribute("aria-selected", "true");
+  }
+
+  // Fade each node that none of `entries` is about. Null fades none.
+  spotlight(entries) {
+    const lit = new Array(this.cells.length).fill(!entries);
+    for (const [first, last = first] of entries?.flatMap((entry) => entry.ranges) ?? []) lit.fill(true, first, last + 1);
+    this.cells.forEach((cell, number) => cell.classList.toggle("faded", !lit[number]));
+  }
+
+  rest(cell) {
+    this.stop?.removeAttribute("tabindex");
+    this.stop = cell;
+    cell.tabIndex = 0;
+  }
+
+  moveTo(cell) {
+    cell.tabIndex = 0;
+    cell.focus();
+    this.rest(cell);
+  }
+
+  onKey(cell, event) {
+    if (event.altKey || event.ctrlKey || event.metaKey) return;
+    const index = this.visible.indexOf(cell);
+    const [before, after] = [this.visible.slice(0, index).reverse(), this.visible.slice(index + 1)];
+    const isTroubled = (each) => each.matches(NEEDS_ATTENTION);
+    const move = {
+      ArrowLeft: () => before[0],
+      ArrowRight: () => after[0],
+      ArrowUp: () => nearestInNextRow(cell, before),
+      ArrowDown: () => nearestInNextRow(cell, after),
+      Home: () => before.at(-1),
+      End: () => after.at(-1),
+      p: () => before.find(isTroubled),
+      n: () => after.find(isTroubled),
+      Enter: () => cell.click(),
+      " ": () => cell.click(),
+    }[event.key];
+    if (!move) return;
+    event.preventDefault();
+    this.moveTo(move() ?? cell);
+  }
+}
+
+function nearestInNextRow(cell, others) {
+  const start = others.findIndex((other) => other.offsetTop !== cell.offsetTop);
+  if (start < 0) return null;
+  const end = others.findIndex((other, index) => index > start && other.offsetTop !== others[start].offsetTop);
+  const distance = (other) => Math.abs(other.offsetLeft - cell.offsetLeft);
+  return others.slice(start, end < 0 ? undefined : end).reduce((a, b) => (distance(b) < distance(a) ? b : a));
+}
+
+// `node[02-04,09]` is a range, as the report writes them. Anything else is part of a name.
+function testFor(part) {
+  const pieces = part.split(/\[([\d,-]+)\]/);
+  if (pieces.length === 1) return (name) => name.includes(part);
+  const quoted = (piece) => piece.replace(/[^\w]/g, "\\$&");
+  const shape = new RegExp(`^${pieces.map((piece, index) => (index % 2 ? "(\\d+)" : quoted(piece))).join("")}$`);
+  const ranges = pieces.filter((_, index) => index % 2).map((each) => words(each).map((range) => range.split("-")));
+  const isWithin = (number, index) => ranges[index].some(([low, high = low]) => +low <= +number && +number <= +high);
+  return (name) => shape.exec(name)?.slice(1).every(isWithin) ?? false;
+}
+
+document.addEventListener("DOMContentLoaded", () => {
+  const form = byId("filters");
+  const { rule, host, text } = form.elements;
+  const listings = Array.from(document.querySelectorAll(".listing"), (section) => new Listing(section));
+  const found = listings.flatMap((listing) => listing.entries).filter((entry) => entry.states);
+  const map = new NodeMap(byId("map"), (name) => {
+    host.value = name;
+    filter();
+  });
+
+  function filter() {
+    const terms = text.value.toLowerCase().split(/\s+/).filter(Boolean);
+    const wanted = {
+      states: new Set(new FormData(form).getAll("state")),
+      rule: rule.value,
+      hosts: host.value.trim() ? map.find(host.value.trim()) : null,
+      // node03 is not in the text node[02-03], so a term is also tried as a host's name.
+      terms: terms.map((term) => ({ text: term, hosts: map.names.map((name) => name === term) })),
+    };
+    map.choose(wanted.hosts);
+    for (const listing of listings) listing.filter(wanted);
+    const isNarrowed = wanted.rule || terms.length > 0 || form.querySelector("[name=state]:not(:checked)");
+    map.spotlight(isNarrowed ? found.filter((entry) => entry.matches({ ...wanted, hosts: null })) : null);
+    byId("status").textContent = listings.map((listing) => `${listing.title}: ${listing.total}.`).join(" ");
+  }
+
+  function clear() {
+    form.reset();
+    filter();
+  }
+
+  // A link leads to its entry, even one that is filtered out or not yet laid out.
+  function reveal(hash) {
+    const target = hash.length > 1 && byId(hash.slice(1));
+    if (!target || !target.matches(".entry")) return;
+    target.classList.add("shown");
+    target.scrollIntoView();
+    target.focus();
+  }
+
+  form.addEventListener("input", filter);
+  form.addEventListener("submit", (event) => event.preventDefault());
+  byId("clear").addEventListener("click", clear);
+  addEventListener("hashchange", () => reveal(location.hash));
+  document.addEventListener("click", (event) => reveal(event.target.hash ?? ""));
+  document.addEventListener("keydown", (event) => {
+    if (event.key === "Escape" && event.target !== rule) clear();
+    if (event.key === "/" && !event.target.matches("[type=search], select")) {
+      event.preventDefault();
+      text.focus();
+    }
+  });
+  filter();
+  reveal(location.hash);
+});

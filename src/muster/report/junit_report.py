@@ -1,0 +1,76 @@
+"""The report for a CI system's test view: one test for each host of the run, so that tests keep their names."""
+
+import datetime
+from collections import Counter
+from collections.abc import Iterator
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element, SubElement
+
+from muster.model.cluster import Cluster
+from muster.report.quoting import line_at_fault, sentences, where
+from muster.report.standing import Standing, State, standings, state_of
+from muster.report.terminal import printable
+from muster.rules.engine import Issue, Verdict
+from muster.rules.findings import Finding
+
+_NO_HOST = "(cluster)"
+
+
+def render(verdict: Verdict) -> str:
+    """`printable` leaves no character that XML forbids, and the result is ASCII."""
+    cases = [_case(verdict.cluster, name, each) for name, each in standings(verdict).items() if each.is_in_run]
+    tags = Counter(child.tag for case in cases for child in case)
+    totals = {
+        "name": "muster",
+        "tests": str(len(cases)),
+        "failures": str(tags["failure"]),
+        "errors": str(tags["error"]),
+    }
+    taken = datetime.datetime.fromtimestamp(verdict.cluster.snapshot.taken, datetime.UTC)
+    root = Element("testsuites", totals)
+    suite = SubElement(root, "testsuite", totals, skipped=str(tags["skipped"]), timestamp=f"{taken:%Y-%m-%dT%H:%M:%S}")
+    suite.extend(cases)
+    ElementTree.indent(root, " ")
+    body: bytes = ElementTree.tostring(root, "us-ascii")
+    return '<?xml version="1.0" encoding="UTF-8"?>\n' + body.decode()
+
+
+def _case(cluster: Cluster, name: str, standing: Standing) -> Element:
+    case = Element("testcase", classname="muster", name=printable(name) or _NO_HOST)
+    findings = [*standing.found, *standing.felt]
+    blocks = [list(_finding(cluster, issue, finding)) for issue, finding in findings]
+    blocks += [[f"unknown: {each.reason}"] for each in standing.unknown]
+    text = "\n\n".join("\n".join(map(printable, block)) for block in blocks)
+    if outcome := _outcome(findings, standing):
+        tag, kind, message = outcome
+        SubElement(case, tag, message=printable(message), type=printable(kind)).text = text
+    elif text:
+        SubElement(case, "system-out").text = text
+    return case
+
+
+def _outcome(findings: list[tuple[Issue, Finding]], standing: Standing) -> tuple[str, str, str] | None:
+    """The element, its type and its message. None for a pass."""
+    for issue, finding in findings:
+        if state_of(issue) is State.ERROR:
+            return "failure", issue.rule.id, finding.message
+    if standing.unknown:
+        unknown = max(standing.unknown, key=lambda each: each.is_unread)
+        return ("error", "unread", unknown.reason) if unknown.is_unread else ("skipped", "undecided", unknown.reason)
+    for issue, _ in findings:
+        if issue.waiver:
+            return "skipped", "waived", f"{issue.rule.id} is waived until {issue.waiver.expires}: {issue.waiver.reason}"
+    return None
+
+
+def _finding(cluster: Cluster, issue: Issue, finding: Finding) -> Iterator[str]:
+    yield " ".join(filter(None, (f"{state_of(issue)}[{issue.rule.id}]", finding.at.host, where(finding.at))))
+    if finding.at.line and (line := line_at_fault(cluster, finding)):
+        yield f"{finding.at.line:>5} | {line}"
+    yield f"  {sentences(finding)}"
+    if issue.waiver:
+        yield f"  Until {issue.waiver.expires}: {issue.waiver.reason}"
+        return
+    if issue.symptom and state_of(issue) is not State.INFO:
+        yield f"  Users see: {issue.symptom}"
+    yield f"  Fix ({finding.fix.kind}, id {issue.id}): {finding.fix.summary}"
