@@ -20,7 +20,8 @@ def break_in_every_way(site):
     """n1 and n2: a safe repair. n3: one to review. n4: not read. n5: waived. head: a warning. login is healthy."""
     site.swap("n1 n2 n5", CONFIG, "*:/home ", "*:/home/ ")
     site.swap("n3", CONFIG, "head.site.test", "oldhead.site.test")
-    site.write("n4", CONFIG, "$pbsserver head.site.test\n".encode("utf-16"))
+    site.delete("n4", CONFIG)
+    site.path("n4", CONFIG).symlink_to("config")
     site.facts(
         "n5", vars={"muster_waivers": [{"rule": "usecp-slash-mismatch", "reason": "Retiring", "expires": "2999-01-01"}]}
     )

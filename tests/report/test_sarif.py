@@ -87,7 +87,7 @@ def test_waived_finding_is_suppressed(mixed):
 def test_unknown_is_a_notification(mixed):
     (notification,) = run_of(mixed.verdict())["invocations"][0]["toolExecutionNotifications"]
     assert notification["properties"] == {"hosts": ["n4"], "unread": True}
-    assert "UTF-16" in notification["message"]["text"]
+    assert f"{CONFIG} was not read" in notification["message"]["text"]
 
 
 def test_fingerprint_outlives_a_moved_line_and_another_hosts_repair(mixed):
