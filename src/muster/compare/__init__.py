@@ -1,0 +1,1 @@
+"""How two hosts, or two states of a cluster, differ in meaning."""

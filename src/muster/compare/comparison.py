@@ -1,0 +1,141 @@
+"""Compare two hosts, or each host with itself at another time, and fold the hosts that differ alike."""
+
+from collections import defaultdict
+from collections.abc import Container, Hashable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from muster.compare import files, findings, machines, names, storage, systems, users
+from muster.compare.findings import Lone
+from muster.compare.pair import Difference, Pair, Side
+from muster.failure import MusterError, suggestion
+from muster.model.cluster import Cluster
+from muster.model.host import Host
+from muster.rules.engine import Verdict
+
+_ASPECTS = (systems, machines, names, storage, users, files)  # In the order of the report.
+
+
+@dataclass(frozen=True)
+class Change:
+    difference: Difference  # As it is on the first of its hosts.
+    hosts: list[str]
+
+
+@dataclass
+class Comparison:
+    labels: tuple[str, str]
+    is_of_hosts: bool
+    findings: tuple[list[Lone], list[Lone]] = field(default_factory=lambda: ([], []))
+    hosts: tuple[list[str], list[str]] = field(default_factory=lambda: ([], []))  # Those that only one side has.
+    changes: dict[Hashable, Change] = field(default_factory=dict)
+    unknown: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # Hosts, by the reason.
+    compared: int = 0
+
+    @property
+    def has_differences(self) -> bool:
+        return bool(self.changes or any(self.hosts) or any(lone.is_certain for each in self.findings for lone in each))
+
+    def add(self, pair: Pair) -> None:
+        self.compared += 1
+        hosts = [pair.one.host.name] if pair.is_one_host else []
+        doubted = defaultdict(list)
+        for each in (difference for aspect in _ASPECTS for difference in aspect.differences(pair)):
+            if each.doubt:
+                doubted[each.doubt].append(each.name)
+            else:
+                key = (each.topic, each.name, each.one.meaning, each.other.meaning)
+                change = self.changes.setdefault(key, Change(each, []))
+                change.hosts.extend(hosts if change.hosts[-1:] != hosts else ())
+        reasons = [f"{', '.join(doubted_names)} may differ: {doubt}" for doubt, doubted_names in doubted.items()]
+        for reason in (*self._unread(pair), *reasons):
+            self.unknown[reason] += hosts
+
+    def _unread(self, pair: Pair) -> Iterator[str]:
+        paths = defaultdict(list)
+        for side, path, cause in pair.unread:
+            paths[side, cause].append(path)
+        for (side, cause), unread in paths.items():
+            yield f"{self.where(side)}, not read: {', '.join(sorted(unread))} ({cause})"
+
+    def where(self, side: int) -> str:
+        return f"{'On' if self.is_of_hosts else 'In'} {self.labels[side]}"
+
+
+def of_hosts(verdict: Verdict, one: str, other: str) -> Comparison:
+    cluster = verdict.cluster
+    hosts = [_named(name, cluster) for name in (one, other)]
+    if hosts[0] is hosts[1]:
+        raise MusterError(f"both are {hosts[0].name}. To see how it has changed, compare two snapshots with --host")
+    comparison = Comparison((hosts[0].name, hosts[1].name), is_of_hosts=True)
+    for host in hosts:
+        if reason := _why_unread(host, cluster.hosts):
+            comparison.unknown[f"{host.name} was not read: {reason}"] = []
+    if not comparison.unknown:
+        one, other = comparison.labels
+        comparison.findings = findings.of_host(verdict, one, other), findings.of_host(verdict, other, one)
+        comparison.add(Pair(Side(cluster, hosts[0]), Side(cluster, hosts[1]), {}))
+    return comparison
+
+
+def of_clusters(one: Verdict, other: Verdict, labels: tuple[str, str], chosen: list[str]) -> Comparison:
+    """`chosen` names the hosts to compare. With none, all are."""
+    clusters = one.cluster, other.cluster
+    comparison, shared = Comparison(labels, is_of_hosts=False), dict[Hashable, Any]()
+    wanted = {_named(name, *clusters).name for name in chosen} or {name for each in clusters for name in each.inventory}
+    if clusters[0].inventory.keys().isdisjoint(clusters[1].inventory):
+        raise MusterError(f"{labels[0]} and {labels[1]} have no host's name in common")
+    judged, read = set(), {host for each in clusters for host in each.hosts}
+    for name in sorted(wanted):
+        hosts = [each.inventory.get(name) for each in clusters]
+        if any(host and (host.record.is_skipped or host.record.is_remembered) for host in hosts) and not chosen:
+            continue  # Left out by --limit.
+        first, second = hosts
+        reasons = [host and _why_unread(host, read) for host in hosts]
+        if not (first and second):
+            comparison.hosts[first is None].append(name)
+        elif any(reasons):
+            for side in (side for side in (0, 1) if reasons[side]):
+                comparison.unknown[f"{comparison.where(side)}, not read: {reasons[side]}"].append(name)
+            continue
+        elif _are_identical(first, second):
+            comparison.compared += 1
+        else:
+            comparison.add(Pair(Side(clusters[0], first), Side(clusters[1], second), shared))
+        judged.add(name)
+    comparison.findings = (
+        findings.of_cluster(one, other, judged, not chosen),
+        findings.of_cluster(other, one, judged, not chosen),
+    )
+    return comparison
+
+
+def _named(name: str, *clusters: Cluster) -> Host:
+    """By its inventory name or, where that is unambiguous, by the first label of it."""
+    hosts = {each: host for cluster in clusters for each, host in cluster.inventory.items()}
+    fitting = [host for each, host in hosts.items() if name.lower() in (each.lower(), each.lower().partition(".")[0])]
+    if name in hosts or len(fitting) == 1:
+        return hosts.get(name) or fitting[0]
+    raise MusterError(f"{name} is not among the hosts{suggestion(name, hosts)}")
+
+
+def _why_unread(host: Host, read: Container[Host]) -> str | None:
+    if host.record.is_skipped or host.record.is_remembered:
+        return "it is outside the run's --limit"
+    return None if host in read else next(iter(host.gaps)).reason
+
+
+def _are_identical(one: Host, other: Host) -> bool:
+    """Most hosts are, and need no more work. One that was not wholly read has its unknowns to report."""
+    first, second = one.record, other.record
+    if first.is_partial or second.is_partial or any(file.error for file in first.files.values()):
+        return False
+    facts = [{key: value for key, value in each.facts.items() if key != "instance"} for each in (first, second)]
+    files = [
+        {
+            path: (f.kind, f.content, f.secret, f.error, f.mode, f.uid, f.gid, f.owner, f.group)
+            for path, f in each.items()
+        }
+        for each in (first.files, second.files)
+    ]
+    return (facts[0], files[0], first.groups, first.variables) == (facts[1], files[1], second.groups, second.variables)
