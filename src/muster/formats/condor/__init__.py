@@ -1,0 +1,1 @@
+"""HTCondor's configuration language. reader.py is the way in."""

@@ -1,0 +1,42 @@
+"""The values that a release of HTCondor has when no file sets them."""
+
+import re
+from functools import lru_cache
+from typing import Dict, Optional, Tuple
+
+from . import default_table
+
+Version = Tuple[int, ...]
+
+REFERENCE: Version = (25, 7, 2)  # Stands in for a version that is not known.
+NEWEST: Version = (25, 13)  # The last release that the tables describe.
+
+
+def parse_version(text: object) -> Optional[Version]:
+    match = re.match(r"\D{0,20}(\d{1,3})\.(\d{1,3})(?:\.(\d{1,3}))?", str(text or ""), re.ASCII)
+    return tuple(int(part) for part in match.groups() if part) if match else None
+
+
+@lru_cache(maxsize=None)
+def defaults(version: Optional[Version], is_windows: bool) -> Dict[str, str]:
+    release = version or REFERENCE
+    table: Dict[str, str] = {}
+    _apply(table, default_table.REFERENCE)
+    for changes, is_for_older in ((default_table.BEFORE, True), (default_table.SINCE, False)):
+        for section in changes.split("\n[")[1:]:
+            heading, _, rows = section.partition("]")
+            if (release < tuple(map(int, heading.split(".")))) == is_for_older:
+                _apply(table, rows)
+    if is_windows:
+        _apply(table, default_table.ON_WINDOWS)
+    return table
+
+
+def _apply(table: Dict[str, str], rows: str) -> None:
+    for row in rows.split("\n"):
+        names, sign, value = row.partition(" =")
+        for name in names.split():
+            if sign:
+                table[name] = value[1:]
+            else:
+                table.pop(name, None)

@@ -1,0 +1,248 @@
+"""Carry out the statements of a file, and of what it includes and uses."""
+
+import re
+from typing import List, NamedTuple, Optional, Sequence, Tuple
+
+from ..lines import BLANKS, BYTE_ORDER_MARK
+from .defaults import Version
+from .macros import Fault, Macros, Value
+from .statements import Statement, classify
+
+_DEEPEST, _DEEPEST_IF = 20, 63  # HTCondor's own limits.
+_MOST_STATEMENTS = 50_000
+_HAS_APPEND = (25, 11)
+_NAME = re.compile(r"[\w./]+", re.ASCII)
+_APPEND = re.compile(r"\+(([,;|&*])\2?)?")
+_INCLUDE = re.compile(r"(ifexists?\b)?\s*(?:(command|output)(?:\s+into\s+(\S+).*|\s+(?!into$).*)?)?")
+
+
+class Missing(Exception):
+    pass
+
+
+class NotRead(Exception):
+    """The file may be there, and its content is not known. The message is the whole reason."""
+
+
+class Utf16(NotRead):
+    """HTCondor can't read it either. The message is its path."""
+
+
+class Files:
+    """A host's files. Paths given to it are as the configuration spells them."""
+
+    def read(self, written: str) -> Tuple[str, Sequence[Statement]]:
+        """Its path on the host, and its statements. Raises Missing or NotRead."""
+        raise NotImplementedError
+
+    def names_in(self, written: str) -> List[str]:
+        """The files of a directory, which has none if it is missing. Raises NotRead."""
+        raise NotImplementedError
+
+
+class Fatal(NamedTuple):
+    """No daemon or tool gets past this."""
+
+    path: str
+    statement: Optional[Statement]
+    reason: str
+
+
+class _Frame:
+    """One file or template, while it is read."""
+
+    def __init__(self, path: str, depth: int, doubt: Optional[str], use: Optional[Statement], template: str) -> None:
+        self.path, self.depth, self.doubt, self.use, self.template = path, depth, doubt, use, template
+        self.branches: List[_Branch] = []
+        self.is_strict = False
+
+    @property
+    def is_active(self) -> bool:
+        return not self.branches or self.branches[-1].is_active
+
+    @property
+    def doubt_here(self) -> Optional[str]:
+        return self.branches[-1].doubt if self.branches else self.doubt
+
+
+class _Branch:
+    """An `if` that is open. Where its condition is unknown, each arm is read, in doubt."""
+
+    def __init__(self, opening: Statement, is_reached: bool, doubt: Optional[str]) -> None:
+        self.opening, self.doubt = opening, doubt
+        self.is_active, self.is_settled, self.has_else = False, not is_reached, False
+
+
+class Interpreter:
+    """It goes on after a fatal error, so that one run finds them all, and the files that a repair will uncover."""
+
+    def __init__(self, files: Files, macros: Macros, version: Optional[Version]) -> None:
+        self.files, self.macros, self.version = files, macros, version
+        self.paths: List[str] = []  # In the order that they were read.
+        self.fatals: List[Fatal] = []
+        self._statements_left = _MOST_STATEMENTS
+
+    def read_file(self, written: str, depth: int, doubt: Optional[str] = None) -> None:
+        """Raises Missing."""
+        if "|" in written:
+            return self.macros.lose_sight("Muster does not run the command `{}`".format(written.strip(" |")))
+        try:
+            path, statements = self.files.read(written)
+        except Utf16 as where:
+            frame = _Frame(str(where), depth, doubt, None, "")
+            self._refuse(frame, Statement(1, 1, "", "invalid"), "this file is saved as UTF-16")
+            return self.macros.lose_sight("{} is saved as UTF-16".format(where))
+        except NotRead as why:
+            return self.macros.lose_sight(str(why))
+        self.paths.append(path)
+        return self._run(statements, _Frame(path, depth, doubt, None, ""))
+
+    def use(self, category: str, text: str, path: str, line: Statement, depth: int, doubt: Optional[str]) -> None:
+        from . import templates  # Not compiled on a host that uses none.
+
+        if depth > _DEEPEST:
+            raise Fault("templates are nested too deeply")
+        if not category:
+            raise Fault("`use` needs a category before the colon, as in `use ROLE : Execute`")
+        for name, arguments in templates.calls(text):
+            try:
+                template, statements = templates.statements(category, name, arguments, self.version)
+            except templates.Unlisted as why:
+                self.macros.lose_sight(str(why))
+            else:
+                self._run(statements, _Frame(path, depth, doubt, line, template))
+            if self._statements_left < 0:
+                return
+
+    def _run(self, statements: Sequence[Statement], frame: _Frame) -> None:
+        self._statements_left -= len(statements) + 10
+        if self._statements_left < 0:
+            return self.macros.lose_sight("it has over {:,} statements, with its includes".format(_MOST_STATEMENTS))
+        position = 0
+        while position < len(statements):
+            statement, position = statements[position], position + 1
+            if statement.text[:1] == ":" and (frame.branches or re.match(r":if(\s|$)", statement.text)):
+                statement = classify(statement.text[1:], statement.line, statement.last_line)
+            elif statement.text[:1] == BYTE_ORDER_MARK and statement.kind != "section":
+                self._refuse(frame, statement, "it starts with a byte order mark")
+                text = statement.text[1:].lstrip(BLANKS)
+                statement = classify(text if text[:1] not in ("", "#") else "[]", statement.line, statement.last_line)
+            try:
+                if statement.kind in ("if", "elif", "else", "endif"):
+                    self._branch(statement, frame)
+                elif statement.kind == "strict":
+                    frame.is_strict = True
+                elif frame.is_active and statement.kind == "@=":
+                    first, closing = position, "@" + statement.value
+                    while position < len(statements) and statements[position].text != closing:
+                        position += 1
+                    position += 1
+                    if position > len(statements):
+                        raise Fault("the file ends before the {} that closes this value".format(closing))
+                    whole = statement._replace(last_line=statements[position - 1].last_line)
+                    self._assign(whole, "\n".join(each.text for each in statements[first : position - 1]), frame)
+                elif frame.is_active:
+                    self._do(statement, frame)
+            except Fault as fault:
+                if frame.use:
+                    raise Fault("the template {} fails: {}".format(frame.template, fault.reason)) from None
+                self._refuse(frame, statement, fault.reason)
+        if frame.branches:
+            opening, frame.branches = frame.branches[-1].opening, []
+            self._refuse(frame, opening, "this `if` has no `endif`")
+        return None
+
+    def _refuse(self, frame: _Frame, statement: Statement, reason: str) -> None:
+        if frame.doubt_here:
+            self.macros.lose_sight(frame.doubt_here or "")
+        else:
+            self.fatals.append(Fatal(frame.path, statement, reason))
+
+    def _do(self, statement: Statement, frame: _Frame) -> None:
+        kind = statement.kind
+        if kind == "=" or (kind == ":" and not frame.is_strict):
+            self._assign(statement, statement.value, frame)
+        elif kind == ":":
+            raise Fault("after #opt:strict, a setting needs `=` and not `:`")
+        elif kind == "invalid":
+            raise Fault("this line has no `=`")
+        elif kind == "error":
+            raise Fault(statement.value if frame.use else "it reaches this `error` line")
+        elif kind == "include":
+            self._include(statement, frame)
+        elif kind == "use":
+            category = self._decisive(statement.between)
+            if category.doubt:
+                return self.macros.lose_sight(category.doubt)
+            line = frame.use or statement
+            self.use(category.text, statement.value, frame.path, line, frame.depth + 1, frame.doubt_here)
+        return None
+
+    def _assign(self, statement: Statement, value: str, frame: _Frame) -> None:
+        name, doubt = statement.name, frame.doubt_here
+        if "$" in name:
+            expanded = self._decisive(name)
+            if expanded.doubt:
+                return self.macros.lose_sight(expanded.doubt)
+            name = expanded.text
+        if not _NAME.fullmatch(name):
+            if not name and statement.text[0] in BLANKS:
+                raise Fault("the last line is indented, and has no newline")
+            raise Fault("a name may hold only letters, digits, `_`, `.` and `/`")
+        append = _APPEND.fullmatch(statement.between) if statement.between else None
+        if append and (self.version is None or self.version >= _HAS_APPEND):
+            sign = append.group(1) or " "
+            if self.macros.find(name)[0]:
+                value = "$({}){}{}".format(name, " " + sign + " " if len(sign) > 1 else sign, value)
+                doubt = doubt or (None if self.version else "`+=` needs the host's HTCondor version")
+        return self.macros.assign(name, value, frame.path, frame.use or statement, frame.template, doubt)
+
+    def _include(self, statement: Statement, frame: _Frame) -> None:
+        options = _INCLUDE.fullmatch(statement.between)
+        if not options:
+            raise Fault("`include` takes only `ifexist`, `command` and `into FILE`")
+        is_optional, is_command, cache = options.groups()
+        if is_command and not cache:
+            return self.macros.lose_sight("Muster does not run the command `{}`".format(statement.value))
+        target = self._decisive(cache or statement.value)
+        if target.doubt:
+            return self.macros.lose_sight(target.doubt)
+        if frame.depth + 1 >= _DEEPEST:
+            self._statements_left -= _MOST_STATEMENTS // 10  # A file may include itself twice.
+            raise Fault("includes are nested too deeply, or in a circle")
+        try:
+            self.read_file(target.text, frame.depth + 1, frame.doubt_here)
+        except Missing:
+            if is_command:
+                self.macros.lose_sight("Muster does not run the command `{}`".format(statement.value))
+            elif not is_optional:
+                raise Fault("the file that this line includes is missing") from None
+        return None
+
+    def _decisive(self, text: str) -> Value:
+        value = self.macros.decisive(self.macros.expand(text))
+        if value.fault:
+            raise value.fault
+        return value
+
+    def _branch(self, statement: Statement, frame: _Frame) -> None:
+        kind = statement.kind
+        if kind == "if":
+            frame.branches.append(_Branch(statement, frame.is_active, frame.doubt_here))
+            if len(frame.branches) == _DEEPEST_IF + 1:
+                raise Fault("`if` is nested too deeply")
+        elif not frame.branches:
+            raise Fault("this `{}` has no `if`".format(kind))
+        branch = frame.branches[-1]
+        if kind == "endif":
+            frame.branches.pop()
+            return
+        if branch.has_else:
+            raise Fault("this `{}` comes after the `else`".format(kind))
+        branch.is_active, branch.has_else = False, kind == "else"
+        if not branch.is_settled:
+            from .conditions import decide
+
+            answer, doubt = (True, None) if kind == "else" else decide(statement.value, self.macros, self.version)
+            branch.is_active, branch.is_settled = answer or bool(doubt), answer and not doubt
+            branch.doubt = branch.doubt or doubt

@@ -1,0 +1,261 @@
+"""The table of macros, and their expansion."""
+
+import re
+from typing import Callable, Dict, Iterable, List, NamedTuple, Optional, Set, Tuple
+
+from .statements import Statement
+
+LONGEST_VALUE = 1 << 20
+_DEEPEST_FUNCTION = 50
+# Work is counted in characters copied. A large site's longest value takes a thousandth of this.
+_WORK_PER_VALUE, _WORK_IN_ALL, _LEAST_WORK = 20_000_000, 80_000_000, 1000
+
+# Stand-ins for a host's own name and address, so that hosts which differ in nothing else are evaluated once.
+OWN_NAME, OWN_ADDRESS = "\ue000", "\ue001"
+
+_OPENING = re.compile(r"\$\$\w*|\$(\w*)\(", re.ASCII)
+_NAME_AND_FALLBACK = re.compile(r"[\w./]*(?::(?:[\w./$ ,\\:]|\([^)]*\))*)?\)", re.ASCII)
+_ANYTHING = re.compile(r"[^)]*\)")
+_FUNCTION = re.compile(
+    "F[pnxdqabfwuPNXDQABFWU]*|RANDOM_CHOICE|RANDOM_INTEGER|CHOICE|SUBSTR|INT|REAL|STRING|EVAL|BASENAME|DIRNAME"
+)
+
+
+class Assignment(NamedTuple):
+    name: str  # In upper case.
+    raw: str  # With references to itself already expanded.
+    path: str
+    statement: Statement  # For what a template sets, the `use` line.
+    written: str  # As the file or the template has it.
+    template: str
+    overrode: Optional["Assignment"]
+    base: Optional["Assignment"]  # The earlier assignment that it refers to, and so takes in.
+    order: int
+    doubt: Optional[str]  # Why it may not be so.
+
+    def history(self) -> List["Assignment"]:
+        """What it overrode, oldest first."""
+        found, each = [], self.overrode
+        while each:
+            found.append(each)
+            each = each.overrode
+        return found[::-1]
+
+
+class Value(NamedTuple):
+    text: str  # Where there is a doubt or a fault, only the best guess.
+    origin: Optional[Assignment]  # None for a default.
+    sources: List[Assignment]  # Every assignment that went into it, from its origin on.
+    doubt: Optional[str]
+    fault: Optional["Fault"]
+
+    @property
+    def known(self) -> Optional[str]:
+        return None if self.doubt or self.fault else self.text
+
+
+class Fault(Exception):
+    """HTCondor stops, or spins for ever, when it expands this."""
+
+    def __init__(self, reason: str, loop: Iterable[str] = ()) -> None:
+        self.reason, self.loop = reason, list(loop)
+        self.at: Optional[Assignment] = None
+
+
+class TooMuch(Exception):
+    pass
+
+
+Detect = Callable[[str], Optional[str]]
+
+
+class Macros:
+    """What one daemon, or a tool, has read."""
+
+    def __init__(self, defaults: Dict[str, str], subsystem: str, detect: Detect) -> None:
+        """`detect` gives a fact about the machine, or None if that is not known."""
+        self.defaults, self.subsystem, self.detect = defaults, subsystem, detect
+        self.assigned: Dict[str, Assignment] = {}
+        self.detected: Set[str] = set()  # The names that `detect` answers for.
+        self.count = 0
+        self.asked: Set[str] = set()
+        self.needs_own_identity = False  # A stand-in would not do.
+        self.work_left = _WORK_IN_ALL
+        self._blind_spot: Optional[Tuple[int, str]] = None
+        self._stored: Set[str] = set()
+
+    def lose_sight(self, reason: str) -> None:
+        """Something unknown was read here, which may have set anything."""
+        self._blind_spot = (self.count, reason)
+
+    @property
+    def blind_spot(self) -> Optional[str]:
+        return self._blind_spot[1] if self._blind_spot else None
+
+    def find(self, name: str) -> Tuple[Optional[str], Optional[Assignment], Optional[str]]:
+        """Its unexpanded text, its assignment, and the doubt about them."""
+        name = name.upper()
+        self.asked.add(name)
+        for key in (self.subsystem + "." + name, name):
+            found = self.assigned.get(key)
+            if found:
+                is_older = self._blind_spot is not None and found.order < self._blind_spot[0]
+                return found.raw, found, found.doubt or (self.blind_spot if is_older else None)
+            if key in self.detected:
+                fact = self.detect(key)
+                return fact, None, None if fact is not None else key + " is known only to the running machine"
+            if key in self.defaults:
+                return self.defaults[key], None, self.blind_spot
+        return None, None, self.blind_spot
+
+    def assign(
+        self, name: str, written: str, path: str, statement: Statement, template: str, doubt: Optional[str]
+    ) -> None:
+        name, raw, base = name.upper(), written, None
+        if "$" in written:
+            expansion = Expansion(self)
+            raw = expansion.attempt(written, {name, name.replace(self.subsystem + ".", "", 1)})
+            base, doubt = next(iter(expansion.sources.values()), None), doubt or expansion.doubt
+        if name not in self._stored:
+            # HTCondor keeps its own spelling of a default that is written out.
+            usual = self.defaults.get(name, self.defaults.get(name.partition(".")[2]))
+            if usual and raw.lower() == usual.lower() and raw.lower() in ("true", "false"):
+                raw = usual
+            if raw != usual or "." in name:
+                self._stored.add(name)
+        self.assigned[name] = Assignment(
+            name, raw, path, statement, written, template, self.assigned.get(name), base, self.count, doubt
+        )
+        self.count += 1
+
+    def value(self, name: str) -> Value:
+        expansion = Expansion(self)
+        raw = expansion.look_up(name)
+        origin = next(iter(expansion.sources.values()), None)
+        return expansion.result(expansion.attempt(raw or "", name=name.upper()), origin)
+
+    def expand(self, text: str) -> Value:
+        expansion = Expansion(self)
+        return expansion.result(expansion.attempt(text), None)
+
+    def decisive(self, value: Value) -> Value:
+        """The same, where its very characters decide what happens next."""
+        if OWN_NAME in value.text or OWN_ADDRESS in value.text:
+            self.needs_own_identity = True
+            return value._replace(doubt="it depends on the host's own name or address")
+        return value
+
+
+class Expansion:
+    """HTCondor replaces the leftmost macro and starts again, until none is left."""
+
+    def __init__(self, macros: Macros) -> None:
+        self.macros = macros
+        self.sources: Dict[int, Assignment] = {}
+        self.doubt: Optional[str] = None
+        self.fault: Optional[Fault] = None
+        self._open: List[str] = []  # The names whose text is being expanded, outermost first.
+        self._work_left, self._depth = _WORK_PER_VALUE, 0
+
+    def result(self, text: str, origin: Optional[Assignment]) -> Value:
+        sources: Dict[int, Assignment] = {}
+        each: Optional[Assignment]
+        for each in self.sources.values():
+            while each and each.order not in sources:
+                sources[each.order], each = each, each.base
+        return Value(text, origin, list(sources.values()), self.doubt, None if self.doubt else self.fault)
+
+    def attempt(self, text: str, only: Optional[Set[str]] = None, name: str = "") -> str:
+        try:
+            return self.expand(text, only, name)
+        except Fault as fault:
+            culprits = (self.macros.find(each)[1] for each in fault.loop or self._open[::-1])
+            fault.at = next(filter(None, culprits), None)
+            self.fault = fault
+        except TooMuch:
+            self.doubt = "a macro grows past the limits that Muster expands to"
+        return ""
+
+    def look_up(self, name: str) -> Optional[str]:
+        raw, assignment, doubt = self.macros.find(name)
+        self.doubt = self.doubt or doubt
+        if assignment:
+            self.sources[assignment.order] = assignment
+        return raw
+
+    def argument(self, word: str) -> str:
+        """A function's argument is the name of a macro, or else its own text."""
+        raw = self.look_up(word)
+        self._depth += 1
+        if self._depth > _DEEPEST_FUNCTION:
+            raise TooMuch
+        text = self.expand(word) if raw is None else self.expand(raw, name=word.upper())
+        self._depth -= 1
+        self.doubt = self.doubt or self.macros.decisive(Value(text, None, [], None, None)).doubt
+        return text
+
+    def expand(self, text: str, only: Optional[Set[str]] = None, name: str = "") -> str:
+        """`only` limits it to references to those names."""
+        if "$" not in text:
+            return text
+        outer = len(self._open)
+        self._enter(name)
+        tails: List[int] = []  # For each name opened here, the length of what follows its text.
+        done: List[str] = []
+        size = 0
+        while True:
+            found = self._next(text, only)
+            if not found:
+                break
+            start, end, function, body = found
+            while tails and tails[-1] > len(text) - end:
+                tails.pop()
+                self._open.pop()
+            inner, _, fallback = body.partition(":")
+            if function:
+                from .functions import call  # Most files use none.
+
+                replacement = call(self, function, body)
+            else:
+                raw = self.look_up(inner)
+                replacement = raw or fallback
+                if raw and "$" in raw:
+                    self._enter(inner.upper())
+                    tails.append(len(text) - end)
+            settled = text.index("$")
+            done.append(text[:settled])
+            text, size = text[settled:start] + replacement + text[end:], size + settled
+            self._spend(len(text))
+            if size + len(text) > LONGEST_VALUE:
+                raise TooMuch
+        del self._open[outer:]
+        return "".join(done) + (text if only else re.sub(r"(?i)(?<!\$)((?:\$\$)*)\$\(DOLLAR\)", r"\1$", text))
+
+    def _enter(self, name: str) -> None:
+        if name and name in self._open:
+            raise Fault("its macros refer to each other for ever", filter(None, self._open[self._open.index(name) :]))
+        self._open.append(name)
+
+    def _spend(self, work: int) -> None:
+        self._work_left -= max(work, _LEAST_WORK)
+        self.macros.work_left -= max(work, _LEAST_WORK)
+        if self._work_left < 0 or self.macros.work_left < 0:
+            raise TooMuch
+
+    def _next(self, text: str, only: Optional[Set[str]]) -> Optional[Tuple[int, int, str, str]]:
+        opening = _OPENING.search(text)
+        while opening:
+            function, resume = opening.group(1), opening.end()
+            if function is not None and (function in ("", "ENV") or _FUNCTION.fullmatch(function)):
+                match = (_NAME_AND_FALLBACK if function in ("", "ENV") else _ANYTHING).match(text, resume)
+                if match:
+                    body, resume = match.group()[:-1], match.end()
+                    if only is None and (function or body.upper() != "DOLLAR"):
+                        return opening.start(), resume, function, body
+                    if only and function[:1] in ("", "F") and body.partition(":")[0].upper() in only:
+                        return opening.start(), resume, function, body
+                else:
+                    self._spend(len(text) - resume)
+            self._spend(0)
+            opening = _OPENING.search(text, resume)
+        return None
