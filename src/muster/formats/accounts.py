@@ -1,7 +1,7 @@
 """/etc/passwd and /etc/group."""
 
 import re
-from typing import Dict, List, NamedTuple
+from typing import Dict, List, NamedTuple, Tuple
 
 from . import lines
 from .lines import Line
@@ -15,6 +15,8 @@ class Account(NamedTuple):
     id: int
     home: str
     shell: str
+    gid: str = ""  # A user's primary group.
+    members: Tuple[str, ...] = ()  # A group's.
 
 
 class Accounts(NamedTuple):
@@ -29,7 +31,9 @@ def parse(data: bytes) -> Accounts:
     for line in all_lines:
         fields = line.text.lstrip(lines.BLANKS).split(":") + [""] * 6
         if fields[0][:1] not in ("", "#", "+", "-") and re.match(r"[0-9]{1,10}\Z", fields[2]):
-            by_name.setdefault(fields[0], Account(line.number, fields[0], int(fields[2]), fields[5], fields[6]))
+            members = () if line.text.count(":") > 3 else tuple(re.findall(r"[^,\s]+", fields[3]))
+            account = Account(line.number, fields[0], int(fields[2]), fields[5], fields[6], fields[3], members)
+            by_name.setdefault(account.name, account)
     return Accounts(all_lines, by_name)
 
 

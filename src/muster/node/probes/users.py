@@ -1,6 +1,8 @@
-"""Local accounts, and the directory accounts that they hide."""
+"""Local accounts, the directory accounts that they hide, and the account that Ansible came in by."""
 
+import os
 import re
+from typing import Optional
 
 from ...formats import accounts, lines, nsswitch
 from .. import programs
@@ -17,6 +19,7 @@ def probe(survey: Survey) -> None:
     database = nsswitch.parse(survey.read("/etc/nsswitch.conf")).databases.get("passwd")
     if not survey.root.is_live or not database:
         return
+    survey.facts["connects_as"] = connecting_user()
     sources = [source.name for source in database.sources]
     remote = [name for name in sources if name not in _LOCAL_SOURCES and re.match(r"\w+\Z", name)]
     names = [name for name, account in local.items() if account.id >= _FIRST_USER_UID and name != "nobody"]
@@ -25,3 +28,20 @@ def probe(survey: Survey) -> None:
         _, output = programs.run([getent, "-s", " ".join(remote), "passwd", "--", *names])
         found = accounts.parse(lines.encode(output)).by_name
         survey.facts["directory_uids"] = {name: account.id for name, account in found.items()}
+
+
+def connecting_user() -> Optional[str]:
+    """Who logged in, before sudo or su: the owner of the nearest process above this one that is not root's."""
+    import pwd
+
+    if os.environ.get("SUDO_USER"):
+        return os.environ["SUDO_USER"]
+    pid, uid = os.getpid(), 0
+    try:
+        while pid > 1 and not uid:
+            with open("/proc/{}/status".format(pid), "rb") as file:
+                fields = {name: value.split() for name, _, value in (line.partition(b":") for line in file)}
+            pid, uid = int(fields[b"PPid"][0]), int(fields[b"Uid"][0])
+        return pwd.getpwuid(uid).pw_name
+    except (OSError, KeyError):
+        return None

@@ -1,0 +1,162 @@
+"""Read a directory's entries from LDIF, or from its server. No message quotes what was read."""
+
+import io
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+Entry = tuple[str, dict[str, list[str]]]  # Attributes in lower case.
+
+_SECONDS, _PAGE = 15, 500
+_ACCOUNTS = (
+    "(|(objectClass=posixAccount)(objectClass=person)(objectClass=posixGroup)(objectClass=groupOfNames)"
+    "(objectClass=groupOfUniqueNames)(objectClass=group))"
+)
+
+
+class Unusable(Exception):
+    def __init__(self, reason: str, line: int | None = None) -> None:
+        super().__init__(reason)
+        self.line = line
+
+
+class Lookup(NamedTuple):
+    uri: str
+    base: str | None
+    bind_dn: str | None
+    password_file: str | None
+    ca_file: str | None
+
+
+def read_ldif(path: Path) -> Iterator[Entry]:
+    import ldif
+
+    class Parser(ldif.LDIFParser):  # type: ignore[misc]
+        def _check_dn(self, dn: str | None, attr_value: str) -> None:
+            """The library's pattern for a DN can take exponential time, and the model checks DNs anyway."""
+            if dn is not None:
+                raise ValueError
+
+    def parse(record: list[bytes]) -> tuple[str | None, dict[str, list[Any]]]:
+        # No URL scheme is allowed, so a value such as `:< file:///etc/shadow` is never fetched.
+        return next(Parser(io.BytesIO(b"".join(record))).parse(), (None, {}))
+
+    for start, record in _records(path):
+        if _is_ldapsearchs_own(start, record):
+            continue
+        try:
+            name, attributes = parse(record)
+        except ValueError:
+            raise Unusable("this line is not valid LDIF", start + _bad_line(record)) from None
+        if attributes.get("changetype", ["add"]) != ["add"]:
+            raise Unusable("this is a change to an entry, and an export has only entries", start)
+        if name is not None:
+            yield name, _lowered(attributes)
+
+
+def _records(path: Path) -> Iterator[tuple[int, list[bytes]]]:
+    """The library gives no line numbers, so it gets one record at a time."""
+    with path.open("rb") as file:
+        codec = "utf-16" if file.peek(2)[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
+        record: list[bytes] = []
+        number = 0
+        with io.TextIOWrapper(file, codec, "replace") as text:
+            for number, line in enumerate(text, 1):
+                if line.strip() or (record and line.startswith(" ")):
+                    record.append(re.sub(r"\A(?i:dn):", "dn:", line).encode() if line[0] in "dD" else line.encode())
+                elif record:
+                    yield number - len(record), record
+                    record = []
+        if record:
+            yield number + 1 - len(record), record
+
+
+def _is_ldapsearchs_own(start: int, record: list[bytes]) -> bool:
+    """Without -L, ldapsearch prints referrals and how each page ended."""
+    if not next((line for line in record if line[:1] not in b"# "), b"").startswith((b"search:", b"ref:")):
+        return False
+    for index, line in enumerate(record):
+        if re.match(rb"result: *[1-9]", line):
+            raise Unusable("the search that made this export failed or was cut short", start + index)
+    return True
+
+
+def _bad_line(record: list[bytes]) -> int:
+    has_dn = False
+    for index, line in enumerate(record):
+        if line[:1] in b"# " or line.startswith(b"version:"):
+            continue
+        is_last_piece = not b"".join(record[index + 1 : index + 2]).startswith(b" ")
+        is_cut_short = b":: " in line and is_last_piece and len(line.partition(b"::")[2].strip()) % 4
+        if not re.match(rb"[\w;.=-]+:", line) or line.startswith(b"dn:") == has_dn or is_cut_short:
+            return index
+        has_dn = True
+    return 0
+
+
+def _lowered(attributes: Mapping[str, list[Any]]) -> dict[str, list[str]]:
+    merged: dict[str, list[str]] = {}
+    for name, values in attributes.items():
+        texts = (each if isinstance(each, str) else each.decode("utf-8", "replace") for each in values)
+        merged.setdefault(name.lower(), []).extend(filter(None, texts))
+    return merged
+
+
+def look_up(lookup: Lookup, attributes: set[str]) -> Iterator[Entry]:
+    """One bind and searches, on the one server that was named: no referral is followed."""
+    import ssl
+
+    import ldap3
+    from ldap3.core.exceptions import LDAPException
+
+    password = _password(lookup)
+    try:
+        tls = ldap3.Tls(validate=ssl.CERT_REQUIRED, ca_certs_file=lookup.ca_file)
+        server = ldap3.Server(lookup.uri.rstrip("/"), tls=tls, get_info=ldap3.NONE, connect_timeout=_SECONDS)
+        options = {"read_only": True, "auto_referrals": False, "check_names": False, "receive_timeout": _SECONDS}
+        connection = ldap3.Connection(server, lookup.bind_dn, password, **options)
+        connection.open()
+        try:
+            is_loopback = server.host in ("localhost", "127.0.0.1", "::1")
+            if password and not server.ssl and not is_loopback and not connection.start_tls():
+                raise Unusable("the server has no TLS, so the password was not sent")
+            if not connection.bind():
+                raise Unusable(f"the bind failed: {connection.result['description']}")
+            yield from _search(connection, lookup.base or _default_base(connection), sorted({"cn", *attributes}))
+        finally:
+            connection.strategy.close()
+    except (LDAPException, OSError) as error:
+        raise Unusable(f"the lookup failed: {error}") from None
+
+
+def _password(lookup: Lookup) -> str | None:
+    if bool(lookup.bind_dn) != bool(lookup.password_file):
+        raise Unusable("muster_directory_bind_dn and muster_directory_password_file go together")
+    try:
+        return lookup.password_file and Path(lookup.password_file).expanduser().read_text().rstrip("\r\n")
+    except (OSError, UnicodeError):
+        raise Unusable(f"the password file, {lookup.password_file}, can't be read as text") from None
+
+
+def _default_base(connection: Any) -> str:
+    connection.search("", "(objectClass=*)", "BASE", attributes=["defaultNamingContext", "namingContexts"])
+    found = _lowered(connection.response[0]["raw_attributes"]) if connection.response else {}
+    bases = found.get("defaultnamingcontext") or found.get("namingcontexts", [])
+    if len(bases) != 1:
+        raise Unusable("the server has no single naming context: set muster_directory_base")
+    return bases[0]
+
+
+def _search(connection: Any, base: str, attributes: list[str]) -> Iterator[Entry]:
+    cookie = None
+    while True:
+        connection.search(base, _ACCOUNTS, attributes=attributes, paged_size=_PAGE, paged_cookie=cookie)
+        if connection.result["result"]:  # A size limit too: part of a directory would give wrong answers.
+            raise Unusable(f"the search failed: {connection.result['description']}")
+        for found in connection.response:
+            if found["type"] == "searchResEntry":
+                yield found["dn"], _lowered({key: each or [] for key, each in found["raw_attributes"].items()})
+        paging = connection.result.get("controls", {}).get("1.2.840.113556.1.4.319")
+        if not (cookie := paging and paging["value"]["cookie"]):
+            return
