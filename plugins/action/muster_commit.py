@@ -1,5 +1,7 @@
 """Carry out one host's plan, when its turn comes."""
 
+import math
+import time
 from dataclasses import replace
 
 from muster.node.survey import Json
@@ -10,6 +12,7 @@ from muster.play import turns
 from muster.play.reading import ReadingAction
 from muster.play.telling import result_of
 from muster.report.terminal import printable
+from muster.variables.schedule import DEADLINE
 
 
 class ActionModule(ReadingAction):
@@ -25,6 +28,8 @@ class ActionModule(ReadingAction):
             outcome.refused = "; ".join(filter(None, (outcome.refused, refusal)))
         if part or refusal:
             directory.put("outcome", name, outcome)
+        if (recovery := directory.get("recovery", name)) and recovery.refused:
+            return result_of(recovery, with_diff=False)
         if outcome.is_applied:
             self.read_host()
             for each in part.afterwards:
@@ -36,6 +41,8 @@ class ActionModule(ReadingAction):
         try:
             if reason := turns.wait(self.directory, part):
                 outcome.refused = reason
+            elif time.time() >= self.settings.get(DEADLINE.name, math.inf):
+                outcome = Outcome(part.host, refused="the maintenance window closed before its turn")
             else:
                 run = replace(self.directory.get("run"), key=self.key)
                 outcome = apply(part, self.target(self.directory.get("host", part.host)), run)

@@ -13,6 +13,7 @@ from muster.plan.target import DEFAULT_BACKUP_DAYS, Run
 from muster.play import turns
 from muster.play.action import MusterAction
 from muster.play.gathering import gather
+from muster.report.terminal import printable
 from muster.rules.engine import Verdict, judge
 from muster.variables.general import APPROVE, BACKUP_DAYS, BATCH_SIZE, PLAN_FILE, UNATTENDED
 
@@ -34,6 +35,8 @@ class ActionModule(MusterAction):
             directory.put("part", name, plan.hosts[name])
         for name, reason in plan.refused.items():
             directory.put("refusal", name, reason)
+            if name not in self.variables["ansible_play_batch"]:  # It has no task to fail.
+                self._display.warning(printable(f"{name}: refused: {reason}"))
         size = settings.get(BATCH_SIZE.name, rollout.DEFAULT_BATCH_SIZE)
         turns.hand_out(directory, rollout.arrange([plan.hosts[name] for name in order], size))
         run = Run("", self.state, settings.get(BACKUP_DAYS.name, DEFAULT_BACKUP_DAYS))

@@ -89,7 +89,8 @@ def _through_ansible(options: argparse.Namespace, what: Choice | Path, writes: b
         if plan is None:
             raise MusterError("Ansible stopped before it had planned anything")
         outcomes = {each.host: each for each in directory.all("outcome")}
-        strangers = [Outcome(name, refused=why) for name, why in plan.refused.items() if name not in outcomes]
+        left = dict.fromkeys(plan.hosts, "Ansible stopped before its turn had ended") | plan.refused
+        strangers = [Outcome(name, refused=why) for name, why in left.items() if name not in outcomes]
         ordered = sorted([*directory.all("recovery"), *outcomes.values(), *strangers], key=lambda each: each.host)
         return Result(plan, ordered, judge(Cluster(snapshot)), directory.get("run").id)
 

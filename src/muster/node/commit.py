@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import os
-from typing import Callable, List, Optional
+from typing import Callable, List, Optional, Tuple
 
 from ..formats import patch
 from . import journal, secrets, services, transaction
@@ -51,22 +51,47 @@ def commit(root: Root, request: Json, state: str) -> Json:
     return {"backup": begun.journal.directory, "notes": notes}
 
 
-@_writing
-def rollback(root: Root, request: Json, state: str) -> Json:
-    earlier = next((each for each in journal.journals(state) if each.run == request["of"]), None)
+def rollback(root: Root, request: Json) -> Json:
+    """A preview writes nothing, not even a lock."""
+    if not request["is_preview"]:
+        return _roll_back(root, request)
+    try:
+        earlier, entries = _to_restore(root, request, request.get("state_directory") or STATE_DIRECTORY)
+    except (OSError, Refusal) as error:
+        return {"refused": transaction.describe(error)}
+    return {"is_missing": not earlier, "is_due": entries is not None, "files": [each["path"] for each in entries or []]}
+
+
+def _to_restore(root: Root, request: Json, state: str) -> Tuple[Optional[journal.Journal], Optional[List[Json]]]:
+    """The run's journal, and its entries that are not as they were. None for these if nothing is left to do."""
+    journals = journal.journals(state)
+    earlier = next((each for each in journals if each.run == request["of"]), None)
     if earlier is None:
-        return {"is_missing": True}
+        return None, None
     earlier.check_version()
-    entries = earlier.document["files"] if earlier.document["state"] == journal.COMMITTED else []
-    entries = [entry for entry in entries if not transaction.is_as(root, entry, "before")]
-    edited = [entry["path"] for entry in entries if not transaction.is_as(root, entry, "after")]
+    if earlier.document["state"] == journal.UNDONE:
+        return earlier, None
+    entries = [entry for entry in earlier.document["files"] if not transaction.is_as(root, entry, "before")]
+    if earlier.is_open:
+        return earlier, entries
+    edited = [entry["path"] for entry in entries if not transaction.is_as(root, entry, "after", with_xattrs=True)]
+    later = [each for each in journals if each.document.get("rolls_back") == earlier.run]
+    if any(each.is_open for each in later):  # Recovery comes first, and then all is to do again.
+        return earlier, earlier.document["files"]
     if edited and not request["force"]:
         raise Refusal(
             "{} changed after run {}: force the rollback to overwrite it".format(", ".join(edited), earlier.run)
         )
-    paths = [entry["path"] for entry in entries]
-    if request["is_preview"] or not entries:
-        return {"files": paths}
+    # A run may have changed no file, but only something like the running hostname.
+    is_due = entries or not (earlier.document["files"] or any(x.document["state"] == journal.COMMITTED for x in later))
+    return earlier, entries if is_due else None
+
+
+@_writing
+def _roll_back(root: Root, request: Json, state: str) -> Json:
+    earlier, entries = _to_restore(root, request, state)
+    if earlier is None or entries is None:
+        return {}
     changes = []
     for entry in entries:
         wanted = earlier.kept(entry)
@@ -74,11 +99,12 @@ def rollback(root: Root, request: Json, state: str) -> Json:
         if now is None and wanted and wanted.data is None:
             raise Refusal("{} is gone, and run {} changed only its mode".format(entry["path"], earlier.run))
         changes.append(Change(entry["path"], now, wanted))
-    begun = Transaction(root, state, request["run"], changes, services.meet(earlier.document["services"], state))
+    daemons = services.meet(earlier.document["services"], state)
+    begun = Transaction(root, state, request["run"], changes, daemons, undoes=earlier.run)
     notes = begun.roll_back(services.recall(earlier))
     for entry in reversed(entries):
         transaction.remove_new_directories(root, entry)
-    return {"files": paths, "backup": begun.journal.directory, "notes": notes}
+    return {"files": [entry["path"] for entry in entries], "backup": begun.journal.directory, "notes": notes}
 
 
 def _examine(root: Root, wanted: Json, key: str) -> Optional[Change]:

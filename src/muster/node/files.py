@@ -8,6 +8,7 @@ from typing import Dict, NamedTuple, Optional
 
 from .root import Root
 
+_ACL = "system.posix_acl_access"
 _SIGNATURES = ("security.ima", "security.evm")  # They vouch for the old content.
 
 
@@ -56,6 +57,8 @@ def prepare(real: str, state: Optional[State], tag: str = "new") -> None:
             file.write(state.data)
             file.flush()
             os.fchown(descriptor, state.uid, state.gid)
+            if _ACL in _xattrs(temporary):  # It is the directory's default, and may let others in.
+                os.removexattr(descriptor, _ACL)
             for attribute, value in state.xattrs.items():
                 os.setxattr(descriptor, attribute, value)
             os.fchmod(descriptor, state.mode)
@@ -87,6 +90,15 @@ def replace(real: str, data: bytes, mode: int) -> None:
     state, tag = State(data, mode, -1, -1, {}), os.urandom(4).hex()
     prepare(real, state, tag)
     switch(real, state, tag)
+
+
+def make_directory(directory: str, mode: int) -> None:
+    """With its parents, and so that a power cut does not lose it."""
+    if directory and not os.path.isdir(directory):
+        make_directory(os.path.dirname(directory), mode)
+        with contextlib.suppress(FileExistsError):
+            os.mkdir(directory, mode)
+        sync_directory(os.path.dirname(directory))
 
 
 def sync_directory(directory: str) -> None:

@@ -7,13 +7,14 @@ import os
 import time
 from typing import Iterator, List, Optional
 
-from .files import Refusal, State, replace, sync_directory
+from .files import Refusal, State, make_directory, replace, sync_directory
 from .root import digest
 from .survey import Json
 
 FORMAT, VERSION = "muster-journal", 1
 OPEN, COMMITTED, UNDONE = "open", "committed", "undone"
 ALWAYS_KEPT = 10
+_FIELDS = {"version", "time", "state", "reloaded", "files", "services"}
 _LOCK_WAIT = 2  # Seconds. Validation holds the lock for an instant.
 
 
@@ -26,11 +27,11 @@ class Journal:
     @classmethod
     def begin(cls, state: str, run: str, **fields: object) -> "Journal":
         directory = os.path.join(state, "backups", run)
-        os.makedirs(os.path.dirname(directory), mode=0o700, exist_ok=True)
+        make_directory(os.path.dirname(directory), 0o700)
         os.mkdir(directory, 0o700)
         sync_directory(os.path.dirname(directory))
         journal = cls(directory, {"format": FORMAT, "version": VERSION, "time": time.time(), "reloaded": False})
-        journal.update(state=OPEN, **fields)
+        journal.update(**dict({"state": OPEN, "files": [], "services": []}, **fields))
         return journal
 
     @property
@@ -51,7 +52,7 @@ class Journal:
         self.document = document
 
     def keep(self, path: str, data: bytes) -> None:
-        os.makedirs(os.path.dirname(self._copy_of(path)), mode=0o700, exist_ok=True)
+        make_directory(os.path.dirname(self._copy_of(path)), 0o700)
         replace(self._copy_of(path), data, 0o600)
 
     def kept(self, entry: Json) -> Optional[State]:
@@ -60,10 +61,10 @@ class Journal:
         if before is None:
             return None
         if before["digest"]:
-            with open(self._copy_of(entry["path"]), "rb") as file:
+            with contextlib.suppress(FileNotFoundError), open(self._copy_of(entry["path"]), "rb") as file:
                 data = file.read()
-            if digest(data) != before["digest"]:
-                raise Refusal("the backup of {} in {} is damaged".format(entry["path"], self.directory))
+            if data is None or digest(data) != before["digest"]:
+                raise Refusal("the backup of {} in {} is damaged or gone".format(entry["path"], self.directory))
         xattrs = {name: bytes.fromhex(value) for name, value in before["xattrs"].items()}
         return State(data, before["mode"], before["uid"], before["gid"], xattrs)
 
@@ -91,7 +92,10 @@ def journals(state: str) -> List[Journal]:
         path = os.path.join(top, run, "journal.json")
         try:
             with open(path, "rb") as file:
-                found.append(Journal(os.path.dirname(path), dict(json.loads(file.read().decode()))))
+                document = dict(json.loads(file.read().decode()))
+            if document.get("version", VERSION) == VERSION and not document.keys() >= _FIELDS:
+                raise ValueError
+            found.append(Journal(os.path.dirname(path), document))
         except (FileNotFoundError, NotADirectoryError):
             continue
         except (ValueError, TypeError):
@@ -99,20 +103,31 @@ def journals(state: str) -> List[Journal]:
     return found
 
 
+def interrupted(state: str) -> List[Journal]:
+    """Those that are open, and whose run is dead."""
+    suspects = {each.run for each in journals(state) if each.is_open}
+    if not suspects or is_locked(state):
+        return []
+    # Again, since a run may have ended and let go of the lock in between.
+    return [each for each in journals(state) if each.is_open and each.run in suspects]
+
+
 def prune(state: str, days: int) -> None:
+    """The newest backups stay at any age. Failed attempts don't count among them, or they could push all out."""
     import shutil  # Slow to import, and validation never prunes.
 
     limit = time.time() - days * 86400
-    for journal in journals(state)[:-ALWAYS_KEPT]:
-        if journal.document.get("version") == VERSION and not journal.is_open and journal.document["time"] < limit:
+    ended = [each for each in journals(state) if each.document.get("version") == VERSION and not each.is_open]
+    newest = [each for each in ended if each.document["state"] == COMMITTED][-ALWAYS_KEPT:]
+    for journal in ended:
+        if journal not in newest and journal.document["time"] < limit:
             shutil.rmtree(journal.directory, ignore_errors=True)
 
 
 @contextlib.contextmanager
 def lock(state: str) -> Iterator[None]:
     """The kernel lets go of it when its holder dies, so a dead run blocks nothing."""
-    os.makedirs(os.path.dirname(state), mode=0o700, exist_ok=True)
-    os.makedirs(state, mode=0o700, exist_ok=True)
+    make_directory(state, 0o700)
     deadline = time.monotonic() + _LOCK_WAIT
     with open(os.path.join(state, "lock"), "ab") as file:
         while not _take(file.fileno(), fcntl.LOCK_EX):

@@ -29,7 +29,9 @@ def describe(error: Exception) -> str:
 
 
 class Transaction:
-    def __init__(self, root: Root, state: str, run: str, changes: List[Change], daemons: List[Service]) -> None:
+    def __init__(
+        self, root: Root, state: str, run: str, changes: List[Change], daemons: List[Service], undoes: str = ""
+    ) -> None:
         self._root, self._changes, self._daemons = root, changes, daemons
         entries = [
             {
@@ -40,7 +42,8 @@ class Transaction:
             }
             for change in changes
         ]
-        self.journal = Journal.begin(state, run, files=entries, services=[each.entry() for each in daemons])
+        told = [each.entry() for each in daemons]
+        self.journal = Journal.begin(state, run, files=entries, services=told, rolls_back=undoes or None)
 
     def repair(self) -> List[str]:
         """What was done beside the writing."""
@@ -54,7 +57,7 @@ class Transaction:
             notes = [daemon.reload() for daemon in self._daemons]
             for daemon in self._daemons:
                 daemon.probe()
-            self.journal.update(state=COMMITTED)
+            self._commit()
         return [note for note in notes if note]
 
     def roll_back(self, earlier: List[Service]) -> List[str]:
@@ -63,8 +66,16 @@ class Transaction:
             self._write()
             self.journal.update(reloaded=True)
             notes = _restore_services(earlier)
-            self.journal.update(state=COMMITTED)
+            self._commit()
         return notes
+
+    def _commit(self) -> None:
+        """The kernel adds attributes of its own. Note them, so that a later change to them can be told."""
+        for entry in self.journal.document["files"]:
+            now = summary(files.look(self._root, entry["path"], False))
+            if now and entry["after"]:
+                entry["after"]["xattrs"] = now["xattrs"]
+        self.journal.update(state=COMMITTED)
 
     def _write(self) -> None:
         for change in self._changes:
@@ -73,7 +84,7 @@ class Transaction:
         for change, entry in zip(self._changes, self.journal.document["files"]):
             with _naming(change.path):
                 for directory in entry["new_directories"]:
-                    os.makedirs(self._root.real(directory), mode=0o755, exist_ok=True)
+                    files.make_directory(self._root.real(directory), 0o755)
                 files.prepare(self._root.real(change.path), change.after)
         for change, entry in zip(self._changes, self.journal.document["files"]):
             with _naming(change.path):
@@ -112,7 +123,7 @@ def undo(root: Root, journal: Journal, reason: str) -> List[str]:
             files.discard(files.temporary_name(real))
             if is_as(root, entry, "before"):
                 pass
-            elif is_as(root, entry, "after") or not _has_content(entry):  # An owner and a mode are set one by one.
+            elif is_as(root, entry, "after") or _is_half_set(root, entry):
                 before = journal.kept(entry)
                 files.prepare(real, before)
                 files.switch(real, before)
@@ -126,11 +137,13 @@ def undo(root: Root, journal: Journal, reason: str) -> List[str]:
     return notes
 
 
-def is_as(root: Root, entry: Json, moment: str) -> bool:
-    """Whether a file is as a journal's entry says. The kernel gives a new file attributes of its own."""
+def is_as(root: Root, entry: Json, moment: str, with_xattrs: bool = False) -> bool:
+    """Whether a file is as a journal's entry says."""
     now, then = summary(files.look(root, entry["path"], _has_content(entry))), entry[moment]
     if now is None or then is None:
         return now is then
+    if with_xattrs and _has_content(entry):
+        return bool(now == then)
     return all(now[key] == then[key] for key in ("digest", "mode", "uid", "gid"))
 
 
@@ -138,6 +151,16 @@ def remove_new_directories(root: Root, entry: Json) -> None:
     for directory in reversed(entry["new_directories"]):
         with contextlib.suppress(OSError):  # It is in use by now.
             os.rmdir(root.real(directory))
+
+
+def _is_half_set(root: Root, entry: Json) -> bool:
+    """An owner and a mode are set one after the other, and a new owner clears the set-id bits."""
+    now = None if _has_content(entry) else files.look(root, entry["path"], False)
+    if now is None:
+        return False
+    ends = entry["before"], entry["after"]
+    has_owner = any((now.uid, now.gid) == (end["uid"], end["gid"]) for end in ends)
+    return has_owner and any(now.mode in (end["mode"], end["mode"] & ~0o6000) for end in ends)
 
 
 def _has_content(entry: Json) -> bool:

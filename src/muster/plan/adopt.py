@@ -3,34 +3,59 @@
 from muster.formats import patch
 from muster.model.host import Host
 from muster.node import secrets
+from muster.node.root import digest
 from muster.plan.plan import FileChange, HostPlan, Plan
 from muster.plan.rehearse import flaws, rehearse
-from muster.rules.engine import Verdict
+from muster.rules.engine import Issue, Verdict
 
 
 def adopt(saved: Plan, verdict: Verdict) -> Plan:
     """Each host gets all of its part, or none. One that has had it already is left out."""
-    plan = Plan()
-    waived = {(issue.cause, host) for issue in verdict.waived for host in issue.hosts}
+    refused: dict[str, str] = {}
+    fitting: list[HostPlan] = []
+    waived, standing = _causes(verdict.waived), _causes(verdict.issues)
     for name, part in saved.hosts.items():
         host = verdict.cluster.inventory.get(name)
         if host is None:
-            plan.refused[name] = "it is not among the hosts"
-        elif host.record.is_skipped or host.record.is_remembered or _is_done(verdict, host, part):
+            refused[name] = "it is not among the hosts"
+        elif host.record.is_skipped or host.record.is_remembered:
             continue
-        elif any((cure.cause, name) in waived for cure in part.findings):
-            plan.refused[name] = "its finding has been waived since the plan was made"
+        elif _cures(part, waived):
+            refused[name] = "its finding has been waived since the plan was made"
+        elif _is_done(host, part) and not _cures(part, standing):
+            continue
         elif reason := _objection(host, part):
-            plan.refused[name] = reason
+            refused[name] = reason
         else:
-            plan.hosts[name] = part
-    if plan.hosts and (found := flaws(verdict, rehearse(verdict, plan.hosts.values()), plan.hosts.values())):
+            fitting.append(part)
+    after, needless = _rehearse_in_turn(verdict, fitting)
+    refused |= dict.fromkeys(needless, "none of the plan's findings is found there now, with these variables")
+    parts = {part.host: part for part in fitting if part.host not in needless}
+    if parts and (found := flaws(verdict, after, parts.values())):
         reason = next(iter(found.uncleared.values()), f"the plan would now add an error, {found.new_error}")
-        return Plan({}, plan.refused | dict.fromkeys(plan.hosts, reason))
-    return plan
+        return Plan({}, refused | dict.fromkeys(parts, reason))
+    return Plan(parts, refused)
 
 
-def _is_done(verdict: Verdict, host: Host, part: HostPlan) -> bool:
+def _rehearse_in_turn(verdict: Verdict, parts: list[HostPlan]) -> tuple[Verdict, set[str]]:
+    """One host's fault may show only once another's is mended. Also gives the hosts whose faults never show."""
+    while True:
+        standing = _causes(verdict.issues)
+        due = {part.host: part for part in parts if _cures(part, standing)}
+        if not due:
+            return verdict, {part.host for part in parts}
+        verdict, parts = rehearse(verdict, due.values()), [part for part in parts if part.host not in due]
+
+
+def _causes(issues: list[Issue]) -> set[tuple[str, str]]:
+    return {(issue.cause, host) for issue in issues for host in issue.hosts}
+
+
+def _cures(part: HostPlan, causes: set[tuple[str, str]]) -> bool:
+    return any((cure.cause, part.host) in causes for cure in part.findings)
+
+
+def _is_done(host: Host, part: HostPlan) -> bool:
     def has(change: FileChange) -> bool:
         record = host.file(change.path)
         if change.removes:
@@ -38,9 +63,7 @@ def _is_done(verdict: Verdict, host: Host, part: HostPlan) -> bool:
         is_edited = not change.hunks or record.content == change.new_digest
         return is_edited and (not change.access or record.mode == change.access.mode)
 
-    causes = {cure.cause for cure in part.findings}
-    remains = any(issue.cause in causes and host.name in issue.hosts for issue in verdict.issues)
-    return not host.record.failure and not remains and all(map(has, part.files))
+    return not host.record.failure and all(map(has, part.files))
 
 
 def _objection(host: Host, part: HostPlan) -> str | None:
@@ -55,8 +78,12 @@ def _objection(host: Host, part: HostPlan) -> str | None:
         if record.secret and secrets.key_id(change.digest or "") not in (None, secrets.key_id(record.secret)):
             return f"the plan was made with another digest key, so whether {change.path} has changed is unknown"
         has_other_mode = change.access is not None and record.mode != change.access.old_mode
-        if (record.secret or record.content) != change.digest or has_other_mode:
+        is_gone = record.kind == "absent" and not change.creates
+        if (record.secret or record.content) != change.digest or has_other_mode or is_gone:
             return f"{change.path} has changed since the plan was made"
-        if not patch.fits(host.peek(change.path, bytes), change.hunks):
+        old = host.peek(change.path, bytes)
+        if not patch.fits(old, change.hunks):
             return f"the plan shows lines that {change.path} does not have"
+        if change.hunks and digest(patch.apply(old, change.hunks)) != change.new_digest:
+            return f"the plan's change to {change.path} was edited after the plan was made"
     return None

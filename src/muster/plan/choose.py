@@ -32,7 +32,9 @@ class Choice:
     def allows(self, issue: Issue) -> bool:
         fix = issue.first.fix
         names = [issue.id] if fix.needs_id else [issue.id, issue.rule.id, ALL]
-        return fix.kind is FixClass.SAFE or (fix.kind is FixClass.REVIEW and any(n in self.approved for n in names))
+        # An approval that was left in the inventory is no approval of what turns up at night.
+        is_approved = not self.is_unattended and any(name in self.approved for name in names)
+        return fix.kind is FixClass.SAFE or (fix.kind is FixClass.REVIEW and is_approved)
 
     def takes(self, issue: Issue, finding: Finding, host: Host) -> bool:
         was_withdrawn = self.is_unattended and host.facts.get("repairs", {}).get(issue.cause, {}).get(ROLLED_BACK)

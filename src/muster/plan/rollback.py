@@ -37,14 +37,16 @@ def roll_back(target: Target, run: Run, files: list[str] | None, *, force: bool,
     answer = target.ask(request)
     if answer.get("is_missing") and files:
         return Outcome(target.host, refused=f"it has no backup of run {run.rolls_back}: it was pruned, or reimaged")
-    if answer.get("files") and not is_preview:
-        notes, event = answer["notes"], {"files": answer["files"], "findings": []}
+    is_due = bool(answer.get("is_due"))
+    if is_due and not is_preview:
+        event = {"files": answer["files"], "findings": []}
         answer = target.write(run, request | {"is_preview": False}, event, history.ROLLED_BACK)
-        answer["notes"] = notes + answer.get("notes", [])
+    elif is_due and not answer["files"]:
+        answer["notes"] = ["would take back what the run did beside writing files"]
     return Outcome(
         target.host,
         notes=answer.get("notes", []),
-        is_applied="backup" in answer,
+        is_applied=is_due and not is_preview and "refused" not in answer,
         refused=answer.get("refused") or answer.get("failure"),
         backup=answer.get("backup"),
         restored=answer.get("files", []),

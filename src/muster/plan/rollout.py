@@ -23,7 +23,12 @@ class Rollout:
 
 
 def kinds_of(part: HostPlan) -> set[str]:
-    return {cure.cause for cure in part.findings}
+    """The same fault in another file or under another daemon, as on another distribution, is another kind."""
+    daemons = sorted({each.name for each in part.services})
+    return {
+        " ".join([cure.cause, *sorted(each.path for each in part.files if cure.rule in each.rules), *daemons])
+        for cure in part.findings
+    }
 
 
 def arrange(parts: Sequence[HostPlan], batch_size: int = DEFAULT_BATCH_SIZE) -> Rollout:

@@ -1,6 +1,7 @@
 """Which findings a site has accepted."""
 
 import datetime
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache
@@ -50,7 +51,8 @@ def _names(pattern: str) -> frozenset[str]:
     from ClusterShell.NodeSet import RESOLVER_NOGROUP, NodeSet, NodeSetException
 
     try:
-        if "*" in pattern or "?" in pattern:
+        # Ansible and NodeSet read these differently, and a waiver must not miss or overreach in silence.
+        if not pattern or re.search(r"[*?!&^~@:]", re.sub(r"\[[\d:,-]*\]", "", pattern)):
             raise ValueError
         nodes = NodeSet(pattern.replace(":", "-"), resolver=RESOLVER_NOGROUP) if _is_small(pattern) else None
         if nodes is None or len(nodes) > _MOST_NAMES:

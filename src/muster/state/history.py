@@ -42,8 +42,9 @@ def record(state: Path, run: str, event: Json, rolls_back: str | None = None) ->
     try:
         state.mkdir(mode=0o700, parents=True, exist_ok=True)
         path.parent.mkdir(exist_ok=True)
-        with path.open("ab") as file:
+        with path.open("a+b") as file:
             fcntl.flock(file, fcntl.LOCK_EX)
+            _drop_cut_line(file.fileno())
             documents = [*([] if os.fstat(file.fileno()).st_size else [header]), event | {"time": time.time()}]
             file.write("".join(json.dumps(each) + "\n" for each in documents).encode())
             file.flush()
@@ -87,6 +88,13 @@ def rolled_back(runs: Iterable[PastRun]) -> set[tuple[str | None, str]]:
     }
 
 
+def _drop_cut_line(descriptor: int) -> None:
+    """A full disk or a killed fork may have left half a line, which the next would run into."""
+    size = os.fstat(descriptor).st_size
+    if size and os.pread(descriptor, 1, size - 1) != b"\n":
+        os.ftruncate(descriptor, os.pread(descriptor, size, 0).rfind(b"\n") + 1)
+
+
 def _read_run(path: Path) -> PastRun | None:
     try:
         *whole, _cut_short = path.read_bytes().split(b"\n")
@@ -100,6 +108,11 @@ def _read_run(path: Path) -> PastRun | None:
                 f"{path} is version {header['version']} history, and this Muster reads version {VERSION}: upgrade it"
             )
         hosts = {event["host"]: event for event in events}
+        for event in hosts.values():
+            if not {*event} >= {"state", "files"} or any(
+                {"cause", "rule", "message"} - {*x} for x in event["findings"]
+            ):
+                raise ValueError
         return PastRun(path.stem, header["time"], header["user"], header["rolls_back"], hosts)
     except OSError as error:
         raise MusterError(f"can't read the history {path}: {error.strerror}") from None

@@ -19,9 +19,11 @@ def _waiver(given: object) -> dict[str, Any]:
         expires = datetime.date.fromisoformat(str(given["expires"]))
     except ValueError:
         raise ValueError("a list of waivers whose `expires` is a date such as 2030-01-31") from None
-    if not given["reason"] or not isinstance(given["reason"], str):
+    if not isinstance(given["reason"], str) or not given["reason"].strip():
         raise ValueError("a list of waivers that each give a reason")
     hosts = given.get("hosts", "all")
+    if not hosts:
+        raise ValueError("a list of waivers whose `hosts`, if it is there, names some")
     return {
         "rule": text(given["rule"]),
         "hosts": [text(each) for each in (hosts if isinstance(hosts, list | tuple) else [hosts])],
