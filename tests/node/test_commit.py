@@ -1,6 +1,7 @@
 import os
 import shutil
 import signal
+import struct
 import subprocess
 import sys
 from pathlib import Path
@@ -9,7 +10,7 @@ import pytest
 from sites import CONFIG, HOSTS, REPOSITORY
 
 from muster.node import journal, secrets
-from muster.node.commit import commit, rollback
+from muster.node.commit import commit, recover, rollback
 from muster.node.root import Root, digest
 from muster.plan.edits import hunks_between
 from muster.plan.target import Run
@@ -118,6 +119,52 @@ def test_removing_a_symbolic_link_would_remove_its_target_and_is_refused(tmp_pat
     (tmp_path / "x").write_text("old")
     (tmp_path / "x.bak").symlink_to("x")
     assert "symbolic link" in ask(files=[change_of(tmp_path / "x.bak", hunks=[], removes=True)])["refused"]
+
+
+def test_a_file_does_not_pick_up_its_directorys_default_acl(tmp_path, ask):
+    (tmp_path / "conf").write_text("old")
+    entries = [(0x01, 6, -1), (0x02, 4, 1001), (0x04, 4, -1), (0x10, 4, -1), (0x20, 0, -1)]  # User 1001 may read.
+    acl = struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *each) for each in entries)
+    os.setxattr(tmp_path, "system.posix_acl_default", acl)
+    assert ask(files=[change_of(tmp_path / "conf")])["backup"]
+    assert os.listxattr(tmp_path / "conf") == []
+
+
+@pytest.mark.parametrize("meddle", [Path.unlink, lambda path: path.chmod(0o400)])
+def test_recovery_leaves_a_file_whose_mode_someone_else_has_set_or_that_is_gone(tmp_path, ask, meddle):
+    path = tmp_path / "conf"
+    path.write_text("old")
+    ask(files=[change_of(path, hunks=[], access={"mode": 0o600, "to_root": False, "old_mode": None})])
+    journal.journals(str(tmp_path / "state"))[0].update(state=journal.OPEN)
+    meddle(path)
+    assert ask(recover)["notes"][1:] == [f"left {path} as someone else has edited it"]
+
+
+def test_a_second_run_is_refused_while_the_first_holds_the_host(tmp_path, ask, monkeypatch):
+    monkeypatch.setattr(journal, "_LOCK_WAIT", 0)
+    with journal.lock(str(tmp_path / "state")):
+        assert ask(files=[change_of(tmp_path / "x")])["refused"] == "another run is writing to this host"
+    assert not (tmp_path / "x").exists()
+
+
+def test_a_run_that_changed_only_the_running_hostname_is_rolled_back_once(tmp_path):
+    program = (
+        "import socket, sys\n"
+        "from muster.node.commit import commit, rollback, Root\n"
+        "socket.sethostname('old')\n"
+        "base = dict(state_directory=sys.argv[1], files=[], backup_days=1, of='1', force=False, is_preview=False)\n"
+        "commit(Root(), dict(base, run='1', services=[{'name': 'hostname', 'options': {'name': 'new'}}]))\n"
+        "print(socket.gethostname(), [rollback(Root(), dict(base, run=run))['notes'] for run in '23'])\n"
+    )
+    done = subprocess.run(["unshare", "--uts", sys.executable, "-c", program, tmp_path], capture_output=True, text=True)
+    assert done.stdout == "new [['set the running hostname back to old'], []]\n", done.stderr
+
+
+def test_failed_attempts_and_open_journals_push_no_backup_out(tmp_path):
+    for number, state in enumerate([journal.COMMITTED, journal.OPEN, *[journal.UNDONE] * 12]):
+        journal.Journal.begin(str(tmp_path), f"{number:02}").update(state=state, time=0)
+    journal.prune(str(tmp_path), 90)
+    assert [each.run for each in journal.journals(str(tmp_path))] == ["00", "01"]
 
 
 def test_old_backups_are_pruned_and_the_newest_stay(tmp_path, ask):

@@ -3,6 +3,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from sites import ALL, CONFIG, EQUIV, HOME, HOSTS, NODES, SERVER_NAME, Site
 
+from muster.cli.main import main
 from muster.failure import MusterError
 from muster.formats import lines, patch
 from muster.plan.edits import edited, hunks_between
@@ -80,11 +81,11 @@ FAULTS = [
 ]
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(
     faults=st.lists(st.tuples(st.sampled_from(["head", "n1", "n2"]), st.sampled_from(FAULTS)), min_size=2, max_size=8)
 )
-def test_any_mix_of_faults_is_mended_and_no_other_host_is_touched(tmp_path_factory, faults):
+def test_any_mix_of_faults_is_mended_on_its_own_hosts_and_rolled_back_exactly(tmp_path_factory, faults):
     site = Site(tmp_path_factory.mktemp("mix"))
     broken = set()
     for host, (path, old, new) in dict.fromkeys(faults):
@@ -93,9 +94,12 @@ def test_any_mix_of_faults_is_mended_and_no_other_host_is_touched(tmp_path_facto
             broken.add(host)
     # A line without effect that names no known host is left to the administrator.
     assume(not any("\npbsserver retired" in "\n" + site.read(host, CONFIG) for host in ("n1", "n2")))
+    original = site.image()
     touched = {each.host for each in site.fix("all")}
     assert site.alarms() == []
     assert touched <= broken
+    assert not touched or main(["rollback", "last", str(site.top)]) == 0
+    assert site.image() == original
 
 
 def test_a_site_template_changes_the_repair(site, tmp_path, muster):

@@ -121,7 +121,8 @@ def _examine(root: Root, wanted: Json, key: str) -> Optional[Change]:
         empty = State(b"", 0o644, os.geteuid(), os.getegid(), {})
         return Change(path, None, _changed(empty, wanted))
     data = before.data or b""
-    if before == _with_access(before, access) and (not has_content or digest(data) == wanted["new_digest"]):
+    has_new_content = not has_content or (not wanted["removes"] and digest(data) == wanted["new_digest"])
+    if has_new_content and before == _with_access(before, access):
         return None
     if access and access["old_mode"] not in (None, before.mode):
         raise stale

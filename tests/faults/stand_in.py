@@ -1,0 +1,23 @@
+"""A daemon's part in a transaction. It loads a file by copying it, and can be set to reject the new one."""
+
+from pathlib import Path
+
+from muster.node.files import Refusal, replace
+from muster.node.services import Service
+
+
+class StandIn(Service):
+    def check(self):
+        self._try("check")
+
+    def reload(self):
+        replace(self.options["loaded"], Path(self.options["config"]).read_bytes(), 0o600)
+        self._try("reload")
+        return "reloaded"
+
+    def probe(self):
+        self._try("probe")
+
+    def _try(self, step):
+        if self.options["fails"] == step and b"new" in Path(self.options["config"]).read_bytes():
+            raise Refusal(f"its {step} failed")

@@ -1,0 +1,26 @@
+"""Each kind of fault once, at a step where it bites. `python -m faults` tries every step."""
+
+import pytest
+from faults import kinds
+from faults.dropped import dropped_ssh
+
+NEXT, AT_ONCE = "undone by the next run", "undone at once"
+TRIALS = [
+    (kinds.sigkill_in_a_repair, 110, NEXT),
+    (kinds.sigkill_in_an_undo, 20, NEXT),
+    (kinds.sigkill_in_a_recovery, 20, NEXT),
+    (kinds.sigkill_in_a_rollback, 60, NEXT),
+    (kinds.sigkill_of_the_command, 70, NEXT),
+    (kinds.full_disk, 40, NEXT),
+    (kinds.read_only_file_system, 40, AT_ONCE),
+    (kinds.immutable_file, 40, AT_ONCE),
+    (kinds.failing_reload, 1, AT_ONCE),
+    (kinds.concurrent_edit, 40, AT_ONCE),
+    (kinds.concurrent_run, 40, "committed"),
+    (dropped_ssh, 1, "committed"),
+]
+
+
+@pytest.mark.parametrize(("kind", "step", "end"), TRIALS)
+def test_every_file_stays_whole_and_the_next_run_converges(tmp_path, kind, step, end):
+    assert kind(tmp_path, step) == end
