@@ -15,6 +15,7 @@ from muster.play.action import MusterAction
 from muster.play.gathering import gather
 from muster.report.terminal import printable
 from muster.rules.engine import Verdict, judge
+from muster.rules.selection import Selection
 from muster.variables.general import APPROVE, BACKUP_DAYS, BATCH_SIZE, PLAN_FILE, UNATTENDED
 
 
@@ -55,5 +56,6 @@ class ActionModule(MusterAction):
             role and f"{role}",
             templates,
             self.settings.get(UNATTENDED.name, False),
+            Selection.of(self.settings),
         )
         return make_plan(verdict, choice)

@@ -40,6 +40,15 @@ def test_review_needs_approval_by_rule_or_by_id(site):
     assert [each.host for each in site.fix("torque-server-mismatch")] == ["n2"]
 
 
+@pytest.mark.parametrize("flag", ["--select=usecp-*", "--ignore=mom-drift"])
+def test_only_selected_findings_are_repaired_and_told(site, muster, flag):
+    site.swap("n1", CONFIG, "*:/home ", "*:/home/ ")
+    site.swap("n2", CONFIG, "255", "7")
+    status, output, _ = muster("fix", site.top, "--apply", flag)
+    assert (status, "Repaired n1." in output, "mom-drift" in output) == (0, True, False)
+    assert list(site.plan().hosts) == ["n2"]
+
+
 def test_an_id_outlasts_a_change_of_hosts_and_lines(site):
     site.swap("n1", CONFIG, "head.site", "old.site")
     before = site.alarms()[0]["id"]

@@ -1,7 +1,7 @@
 """What `fix`, `plan` and `apply` share."""
 
 import argparse
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from muster.cli import sources
@@ -17,9 +17,10 @@ from muster.plan.plan import Plan
 from muster.plan.target import DEFAULT_BACKUP_DAYS, Outcome, Run
 from muster.play.gathering import gather
 from muster.report import diffs, text_report
-from muster.report.terminal import count, fold, printable
+from muster.report.terminal import count, fold, paint, printable
 from muster.rules.engine import Verdict, judge
 from muster.rules.fixes import FixClass
+from muster.rules.selection import Selection
 from muster.variables import schema
 from muster.variables.general import APPROVE, BACKUP_DAYS, PLAN_FILE, UNATTENDED
 
@@ -32,11 +33,16 @@ class Result:
     run: str
 
     @property
+    def repaired(self) -> list[str]:
+        return [each.host for each in self.outcomes if each.is_applied and not each.is_recovery]
+
+    @property
     def status(self) -> int:
         return COULD_NOT_RUN if any(each.refused for each in self.outcomes) else status_of(self.verdict)
 
 
-def add_approval(parser: argparse.ArgumentParser) -> None:
+def add_choices(parser: argparse.ArgumentParser) -> None:
+    sources.add_selection(parser)
     parser.add_argument(
         "--approve", action="append", default=[], metavar="RULE|ID|all", help="also make these repairs of class review"
     )
@@ -50,20 +56,21 @@ def choice_of(options: argparse.Namespace) -> Choice:
 
 def repair(options: argparse.Namespace, what: Choice | Path, *, writes: bool) -> Result:
     """`what` is the repairs to choose, or a saved plan."""
-    return (_through_ansible if sources.is_inventory(options) else _on_disk)(options, what, writes)
+    result = (_through_ansible if sources.is_inventory(options) else _on_disk)(options, what, writes)
+    return replace(result, verdict=Selection.of(sources.run_variables(options)).apply(result.verdict))
 
 
 def print_applied(result: Result) -> None:
     if result.outcomes:
-        print(diffs.of_hosts(result.outcomes))
-    done = [each.host for each in result.outcomes if each.is_applied and each.host in result.plan.hosts]
+        print(paint(diffs.of_hosts(result.outcomes)))
+    done = result.repaired
     told = f"Repaired {fold(done)}. To take it back: muster rollback {result.run}" if done else "Nothing was repaired."
-    print(printable(told), text_report.render(result.verdict), sep="\n\n")
+    print(printable(told), paint(text_report.render(result.verdict)), sep="\n\n")
 
 
 def print_previewed(result: Result, choice: Choice, headline: str) -> None:
     if result.outcomes:
-        print(diffs.of_hosts(result.outcomes))
+        print(paint(diffs.of_hosts(result.outcomes)))
     hosts = len(result.plan.hosts)
     said = [headline.format(count(hosts, "host")) if hosts else "There is nothing to apply."]
     for issue in result.verdict.issues:
@@ -86,6 +93,7 @@ def _through_ansible(options: argparse.Namespace, what: Choice | Path, writes: b
         variables = {APPROVE.name: what.approved} if what.approved else {}
     with sources.play(options, "remediate.yml", variables, *([] if writes else ["--check"])) as directory:
         snapshot, plan = gather(directory), directory.get("plan")
+        options.declared = directory.get("scope").settings
         if plan is None:
             raise MusterError("Ansible stopped before it had planned anything")
         outcomes = {each.host: each for each in directory.all("outcome")}
@@ -101,7 +109,10 @@ def _on_disk(options: argparse.Namespace, what: Choice | Path, writes: bool) -> 
     settings, snapshot = sources.run_variables(options), sources.load(options)
     outcomes = trees.recover_all(snapshot) if writes else []
     verdict = judge(Cluster(sources.load(options) if outcomes else snapshot))
-    plan = adopt(store.load(what)[0], verdict) if isinstance(what, Path) else make_plan(verdict, what)
+    if isinstance(what, Path):
+        plan = adopt(store.load(what)[0], verdict)
+    else:
+        plan = make_plan(verdict, replace(what, selection=Selection.of(settings)))
     outcomes += [Outcome(name, refused=why) for name, why in plan.refused.items()]
     run = Run(sources.digest_key(options), backup_days=settings.get(BACKUP_DAYS.name, DEFAULT_BACKUP_DAYS))
     if not writes or not plan.hosts:

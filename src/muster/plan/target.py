@@ -34,6 +34,7 @@ class Outcome:
     halts: bool = False  # No later host may be touched.
     backup: str | None = None
     restored: list[str] = field(default_factory=list)  # Paths, in a rollback.
+    is_recovery: bool = False
 
 
 @dataclass(frozen=True)
@@ -76,4 +77,6 @@ class Target:
         """Undo whatever an interrupted run has left."""
         answer = self.ask({"operation": "recover"})
         refused = answer.get("refused") or answer.get("failure")
-        return Outcome(self.host, notes=answer.get("notes", []), is_applied=not refused, refused=refused)
+        return Outcome(
+            self.host, notes=answer.get("notes", []), is_applied=not refused, refused=refused, is_recovery=True
+        )

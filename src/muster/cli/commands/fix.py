@@ -12,7 +12,7 @@ muster fix -i site.yml --apply --approve torque-server-mismatch"""
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     sources.add_arguments(parser)
     parser.add_argument("--apply", action="store_true", help="write the changes, with backups")
-    repairing.add_approval(parser)
+    repairing.add_choices(parser)
 
 
 def run(options: argparse.Namespace) -> int:

@@ -12,7 +12,7 @@ EXAMPLES = "muster plan -i site.yml --approve all --output repairs.json"
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     sources.add_arguments(parser)
     parser.add_argument("-o", "--output", required=True, type=Path, metavar="PLAN")
-    repairing.add_approval(parser)
+    repairing.add_choices(parser)
 
 
 def run(options: argparse.Namespace) -> int:

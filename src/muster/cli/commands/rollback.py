@@ -8,7 +8,7 @@ from muster.failure import MusterError
 from muster.plan.rollback import find_run, roll_back
 from muster.plan.target import Outcome, Run, Target
 from muster.report import diffs
-from muster.report.terminal import fold, printable
+from muster.report.terminal import fold, paint, printable
 from muster.snapshot.tree import roots_of
 from muster.state import history
 from muster.variables.general import FORCE, RUN
@@ -31,7 +31,7 @@ def run(options: argparse.Namespace) -> int:
     if not told and not is_known:
         raise MusterError(f"no host has anything of run {of} to restore: `muster history` lists the runs")
     if told:
-        print(diffs.of_hosts(sorted(told, key=lambda each: each.host)))
+        print(paint(diffs.of_hosts(sorted(told, key=lambda each: each.host))))
     done = [each.host for each in outcomes if each.is_applied]
     print(printable(f"Rolled run {of} back on {fold(done)}." if done else "Nothing was changed."))
     return COULD_NOT_RUN if any(each.refused for each in outcomes) else NO_ERRORS
