@@ -1,0 +1,32 @@
+---
+- name: Check that the timer will have something to run, and something to run it
+  ansible.builtin.command:
+    argv: "{{ item }}"
+    expand_argument_vars: false
+  loop:
+    - ["{{ schedule_command }}", --version]
+    - "{{ ['systemd-analyze', 'calendar', '--', schedule_on_calendar] if schedule_chosen == 'systemd' else ['which', 'crontab'] }}"
+  check_mode: false
+  changed_when: false
+
+- name: Make its directories
+  ansible.builtin.file:
+    path: "{{ item.path }}"
+    state: directory
+    owner: "{{ item.owner | default(omit) }}"
+    mode: "{{ item.mode | default(omit) }}"
+  loop:
+    - {path: /etc/muster, mode: "0755"}
+    - {path: "{{ schedule_state_directory | dirname }}"}
+    - {path: "{{ schedule_state_directory }}", owner: "{{ schedule_user }}", mode: "0700"}
+  loop_control:
+    label: "{{ item.path }}"
+
+- name: Write the settings, once Muster has accepted them
+  ansible.builtin.template:
+    src: settings.yml.j2
+    dest: "{{ schedule_settings_file }}"
+    owner: "{{ schedule_user }}"
+    mode: "0600"
+    validate: "{{ schedule_command | quote }} scheduled --check %s"
+  diff: "{{ ansible_diff_mode and not schedule_webhook }}"

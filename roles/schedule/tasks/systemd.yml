@@ -1,0 +1,35 @@
+---
+- name: Install the units
+  ansible.builtin.template:
+    src: "{{ item }}.j2"
+    dest: "{{ schedule_unit }}.{{ item }}"
+    owner: root
+    mode: "0644"
+  loop: [service, timer]
+  register: schedule_units
+  when: schedule_chosen == 'systemd'
+
+- name: Look for the timer
+  ansible.builtin.stat:
+    path: "{{ schedule_unit }}.timer"
+  register: schedule_timer
+
+- name: Start or stop it
+  ansible.builtin.systemd_service:
+    name: "{{ schedule_name }}.timer"
+    daemon_reload: "{{ schedule_units is changed }}"
+    enabled: "{{ schedule_chosen == 'systemd' }}"
+    state: "{{ 'stopped' if schedule_chosen != 'systemd' else 'restarted' if schedule_units is changed else 'started' }}"
+  when: schedule_systemd.stat.exists and schedule_timer.stat.exists
+
+- name: Remove the units
+  ansible.builtin.file:
+    path: "{{ schedule_unit }}.{{ item }}"
+    state: absent
+  loop: [timer, service]
+  when: schedule_chosen != 'systemd'
+
+- name: Have systemd forget them
+  ansible.builtin.systemd_service:
+    daemon_reload: true
+  when: schedule_chosen != 'systemd' and schedule_systemd.stat.exists and schedule_timer.stat.exists

@@ -1,0 +1,101 @@
+"""Close a run's account: note what has changed, tell of it, and publish the figures."""
+
+import re
+import time
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from muster.plan.plan import Cure
+from muster.report.terminal import fold
+from muster.rules.engine import Verdict
+from muster.schedule import delivery, metrics, news, notice
+from muster.schedule import state as stored
+from muster.schedule.settings import Settings
+
+VALIDATION, REPAIR = "validation", "repair"
+
+
+@dataclass
+class Account:
+    """What one run has seen and done."""
+
+    began: float = field(default_factory=time.time)
+    artifacts: Path | None = None
+    verdict: Verdict | None = None  # After the repairs. None if the cluster was not judged.
+    run: str | None = None
+    repaired: list[tuple[Cure, str]] = field(default_factory=list)
+    refused: dict[str, str] = field(default_factory=dict)
+    troubles: dict[str, list[str]] = field(default_factory=dict)  # By stage, for each stage that was tried.
+
+    def note_refusals(self, refused: dict[str, str]) -> None:
+        hosts: dict[str, list[str]] = defaultdict(list)
+        for host, reason in refused.items():
+            hosts[reason].append(host)
+        self.refused = refused
+        self.troubles[REPAIR] = [f"{fold(names)} not repaired: {reason}" for reason, names in hosts.items()]
+
+
+class Ledger:
+    def __init__(self, settings: Settings) -> None:
+        self._settings, self._path = settings, settings.state_directory / "state.json"
+        self._damage: list[str] = []
+        try:
+            self._state = stored.load(self._path)
+        except stored.DamagedState as error:
+            self._state, self._damage = stored.State(), [str(error)]
+
+    def close(self, account: Account) -> list[str]:
+        """Gives all that went wrong, in the run or in the telling."""
+        settings, state, verdict = self._settings, self._state, account.verdict
+        troubles = [each for stage in account.troubles.values() for each in stage]
+        unread = sorted({host for x in verdict.unknown if x.is_unread for host in x.hosts}) if verdict else []
+        if told := self._take_in(account):
+            delivery.enqueue(
+                state, notice.compose(settings.name, told, unread, account.run, account.artifacts), settings
+            )
+        state.last_good_run = state.last_good_run if troubles else time.time()
+        # Saved before the sending too: a run that dies in between repeats a notice, and does not lose it.
+        self._save()
+        failures = delivery.deliver(state, settings)
+        failures += self._save()
+        hosts = {
+            "judged": len(verdict.cluster.judged) if verdict else 0,
+            "unread": len(unread),
+            "repaired": len({host for _, host in account.repaired}),
+            "refused": len(account.refused),
+        }
+        try:
+            if path := settings.textfile:
+                seconds = time.time() - account.began
+                metrics.write(path, settings.name, state, is_good=not troubles, seconds=seconds, hosts=hosts)
+        except OSError as error:
+            failures.append(f"can't write {settings.textfile}: {error.strerror}")
+        return troubles + failures
+
+    def _take_in(self, account: Account) -> notice.News:
+        state, told = self._state, notice.News(repaired=account.repaired, troubles=list(self._damage))
+        if account.verdict:
+            mended = {(cure.id, host) for cure, host in account.repaired}
+            now = news.standing(account.verdict, state.findings, mended)
+            told.appeared = news.without(now, news.pairs(state.findings))
+            told.cleared = news.without(state.findings, news.pairs(now) | mended)
+            state.findings = now
+        for stage, troubles in account.troubles.items():
+            known = set(map(_gist, state.troubles.get(stage, [])))
+            told.troubles += [each for each in troubles if _gist(each) not in known]
+            state.troubles[stage] = troubles
+        return told
+
+    def _save(self) -> list[str]:
+        try:
+            stored.save(self._state, self._path)
+        except OSError as error:
+            return [f"can't write {self._path}: {error.strerror}"]
+        return []
+
+
+def _gist(trouble: str) -> str:
+    """The same trouble may name other counts or temporary paths tomorrow. A refusal's hosts are kept."""
+    hosts, mark, reason = trouble.rpartition(" not repaired: ")
+    return hosts + mark + re.sub(r"\S*\d\S*", "", reason)

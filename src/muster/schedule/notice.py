@@ -1,0 +1,92 @@
+"""What a run has to tell, as data and as text."""
+
+import os
+import socket
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from muster.node.survey import Json
+from muster.plan.plan import Cure
+from muster.report.terminal import count, fold, printable
+from muster.schedule.news import Findings
+
+VERSION = 1
+_MOST_TOLD = 25  # Of each kind, in the text.
+
+
+@dataclass
+class News:
+    appeared: Findings = field(default_factory=dict)
+    cleared: Findings = field(default_factory=dict)
+    repaired: list[tuple[Cure, str]] = field(default_factory=list)  # Each with its host.
+    troubles: list[str] = field(default_factory=list)
+
+    def __bool__(self) -> bool:
+        return any(vars(self).values())
+
+
+def compose(name: str, news: News, unread: list[str], run: str | None, artifacts: Path | None) -> Json:
+    repaired: dict[Cure, list[str]] = defaultdict(list)
+    for cure, host in news.repaired:
+        repaired[cure].append(host)
+    notice: Json = {
+        "version": VERSION,
+        "id": os.urandom(12).hex(),
+        "schedule": name,
+        "controller": printable(socket.gethostname()),
+        "time": time.time(),
+        "appeared": _findings(news.appeared),
+        "repaired": [_entry(each.id, each.rule, each.message, hosts) for each, hosts in repaired.items()],
+        "cleared": _findings(news.cleared),
+        "troubles": list(map(printable, news.troubles)),
+        "unread": list(map(printable, unread)),
+        "run": run if repaired else None,
+        "artifacts": artifacts and printable(str(artifacts)),
+    }
+    counts = [f"{len(notice[kind])} {kind}" for kind in ("appeared", "repaired", "cleared") if notice[kind]]
+    # Counts alone: no text from a node gets into a mail header.
+    return notice | {"subject": f"[{name}] " + ", ".join([*["needs attention"] * bool(news.troubles), *counts])}
+
+
+def render(notice: Json) -> str:
+    return "".join(f"{line}\n" for line in _lines(notice))
+
+
+def _findings(findings: Findings) -> list[Json]:
+    return [
+        _entry(id, each.rule, each.message, each.hosts) | {"severity": each.severity, "fix_class": each.fix_class}
+        for id, each in findings.items()
+    ]
+
+
+def _entry(id: str, rule: str, message: str, hosts: list[str]) -> Json:
+    return {"id": id, "rule": rule, "hosts": [printable(each) for each in hosts if each], "message": printable(message)}
+
+
+def _lines(notice: Json) -> Iterator[str]:
+    when = time.strftime("%Y-%m-%d %H:%M %Z", time.localtime(notice["time"]))
+    yield f"The run of {when} on {notice['controller']}:"
+    told = {"Needs attention": notice["troubles"]} | {
+        kind.title(): list(map(_line, notice[kind])) for kind in ("appeared", "repaired", "cleared")
+    }
+    for title, entries in told.items():
+        yield from ("", f"{title}:") if entries else ()
+        yield from (f"  {each}" for each in entries[:_MOST_TOLD])
+        yield from [f"  and {len(entries) - _MOST_TOLD} more"] if len(entries) > _MOST_TOLD else ()
+    yield ""
+    if notice["unread"]:
+        yield printable(f"{count(len(notice['unread']), 'host')} not wholly read: {fold(notice['unread'])}")
+    if notice["run"]:
+        yield f"To take the repairs back: muster rollback {notice['run']}"
+    if notice["artifacts"]:
+        yield f"The whole report is in {notice['artifacts']}"
+
+
+def _line(entry: Json) -> str:
+    approval = f" (approve with id {entry['id']})" if entry.get("fix_class") == "review" else ""
+    return printable(
+        f"{entry.get('severity', '')}[{entry['rule']}] {fold(entry['hosts'])}: {entry['message']}{approval}"
+    )

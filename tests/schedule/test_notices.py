@@ -1,0 +1,121 @@
+import shutil
+
+import pytest
+from sites import ALL, CONFIG, NODES, REPOSITORY
+
+SLASH, RULE = (CONFIG, "*:/home ", "*:/home/ "), "usecp-slash-mismatch"
+MENDED = (CONFIG, "*:/home/ ", "*:/home ")
+
+
+def test_a_notice_goes_only_when_a_finding_appears_or_clears_on_a_host(site, night):
+    assert (night(), night.status) == ([], 0)
+    site.swap("n1", *SLASH)
+    assert (night(), night(), night.status) == ([{"appeared": [f"{RULE} n1"]}], [], 1)
+    site.swap("n2", *SLASH)
+    site.swap("n1", *MENDED)
+    assert (night(), night()) == ([{"appeared": [f"{RULE} n2"], "cleared": [f"{RULE} n1"]}], [])
+
+
+def test_a_host_that_was_not_read_has_not_cleared(site, night):
+    site.swap("n1", *SLASH)
+    night()
+    broken = site.read("n1", CONFIG)
+    site.write("n1", CONFIG, b"\0")
+    assert (night(), night.status) == ([], 3)
+    site.write("n1", CONFIG, broken)
+    assert night() == []
+
+
+def test_nor_has_one_whose_evidence_was_not_read(site, night):
+    site.swap("n1", CONFIG, "head.site", "old.site")
+    night()
+    site.write("head", NODES, b"\0")
+    assert [each for each in night() if "cleared" in each] == []
+
+
+def test_a_file_that_is_never_readable_does_not_keep_another_finding_from_clearing(site, night):
+    site.write("n1", "/etc/hosts", b"\0")
+    site.swap("n1", *SLASH)
+    assert night() == [{"appeared": [f"{RULE} n1"]}]
+    site.swap("n1", *MENDED)
+    assert (night(), night.status) == ([{"cleared": [f"{RULE} n1"]}], 3)
+
+
+def test_a_run_that_could_not_run_is_told_once_and_clears_nothing(site, night):
+    site.swap("n1", *SLASH)
+    night()
+    facts = site.read("n2", "/host.yml")
+    for _ in range(2):
+        site.write("n2", "/host.yml", "cpus: [")
+        ((trouble,),) = night()[0].values()
+        assert (trouble.startswith("the run failed"), "not valid YAML" in trouble) == (True, True)
+        assert (night(), night.status) == ([], 2)
+        site.write("n2", "/host.yml", facts)
+        assert (night(), night.status) == ([], 1)
+
+
+def test_a_run_that_reads_no_host_is_no_good_run(site, night):
+    for name in ALL.split():
+        site.delete(name, "/host.yml")
+        site.path(name, "/host.yml").mkdir()
+    assert night()[0]["troubles"][0].startswith("the run failed: no host could be read")
+
+
+@pytest.mark.parametrize("status", [500, 302])
+def test_undelivered_notices_are_sent_by_the_next_run_in_order_and_once(site, night, hook, status):
+    hook.status = status
+    site.swap("n1", *SLASH)
+    assert (night(), night.status, f"it answered {status}" in night.error) == ([], 2, True)
+    hook.status = 200
+    site.swap("n1", *MENDED)
+    assert (night(), night()) == ([{"appeared": [f"{RULE} n1"]}, {"cleared": [f"{RULE} n1"]}], [])
+
+
+def test_each_channel_gets_a_notice_once_whatever_becomes_of_the_other(site, night, relay):
+    mail = {"mail_to": ["a@site.test", "root"], "smtp_server": f"127.0.0.1:{relay.server_address[1]}"}
+    site.swap("n1", *SLASH)
+    relay.status = 421
+    assert (len(night(**mail)), relay.got, "the mail was not delivered" in night.error) == (1, [], True)
+    relay.status = 200
+    assert night(**mail) == night(**mail) == []
+    (message,) = relay.got
+    assert (message["Subject"], message["To"]) == ("[muster] 1 appeared", "a@site.test, root")
+    assert f"error[{RULE}] n1: $usecp turns" in message.get_content()
+
+
+def test_text_from_nodes_stays_text(site, night, relay, hook, tmp_path):
+    name = 'n1"}\nBcc: <!channel>```é\x1b'
+    site.swap("n1", *SLASH)
+    site.path("n1", "/").rename(site.path(name, "/"))
+    night(mail_to="a@site.test", smtp_server=f"127.0.0.1:{relay.server_address[1]}")
+    (message,), (notice,) = relay.got, hook.got
+    assert 'n1"}\\nBcc: <!channel>```é\\x1b' in message.get_content()
+    assert ("&lt;!channel&gt;" in notice["text"], notice["text"].count("```")) == (True, 2)
+    assert "Bcc" not in f"{message.items()}" + (tmp_path / "muster.prom").read_text()
+
+
+def test_a_login_in_the_url_is_sent_as_one(site, night, hook):
+    site.swap("n1", *SLASH)
+    night(webhook=f"http://a:b%40@127.0.0.1:{hook.server_port}/")
+    assert hook.login == "Basic YTpiQA=="
+
+
+@pytest.fixture
+def stored(state):
+    state.mkdir()
+    return shutil.copy(REPOSITORY / "tests/stored/schedule-state-1.json", state / "state.json")
+
+
+def test_the_stored_version_1_state_has_its_notice_sent_and_its_finding_cleared(night, stored):
+    assert night() == [{"appeared": [f"{RULE} n1"]}, {"cleared": [f"{RULE} n1"]}]
+
+
+def test_a_newer_state_is_refused_and_kept(night, stored):
+    stored.write_text(newer := stored.read_text().replace('"version": 1', '"version": 2', 1))
+    assert (night(), night.status, stored.read_text()) == ([], 2, newer)
+    assert "version 2 state, and this Muster reads version 1: upgrade it" in night.error
+
+
+def test_a_damaged_state_is_told_and_stops_nothing(night, stored):
+    stored.write_text(stored.read_text()[:100])
+    assert ("was damaged" in night()[0]["troubles"][0], night()) == (True, [])
