@@ -6,12 +6,12 @@ from faults.dropped import dropped_ssh
 
 NEXT, AT_ONCE = "undone by the next run", "undone at once"
 TRIALS = [
-    (kinds.sigkill_in_a_repair, 110, NEXT),
+    (kinds.sigkill_in_a_repair, 125, NEXT),
     (kinds.sigkill_in_an_undo, 20, NEXT),
     (kinds.sigkill_in_a_recovery, 20, NEXT),
     (kinds.sigkill_in_a_rollback, 60, NEXT),
     (kinds.sigkill_of_the_command, 70, NEXT),
-    (kinds.full_disk, 40, NEXT),
+    (kinds.full_disk, 70, AT_ONCE),
     (kinds.read_only_file_system, 40, AT_ONCE),
     (kinds.immutable_file, 40, AT_ONCE),
     (kinds.failing_reload, 1, AT_ONCE),

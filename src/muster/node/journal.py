@@ -7,7 +7,7 @@ import os
 import time
 from typing import Iterator, List, Optional
 
-from .files import Refusal, State, make_directory, replace, sync_directory
+from .files import Refusal, State, discard, make_directory, replace, sync_directory
 from .root import digest
 from .survey import Json
 
@@ -15,6 +15,7 @@ FORMAT, VERSION = "muster-journal", 1
 OPEN, COMMITTED, UNDONE = "open", "committed", "undone"
 ALWAYS_KEPT = 10
 _FIELDS = {"version", "time", "state", "reloaded", "files", "services"}
+_SPARE_ROOM = 128 * 1024  # For the journal itself, and for rounding up to blocks.
 _LOCK_WAIT = 2  # Seconds. Validation holds the lock for an instant.
 
 
@@ -54,6 +55,14 @@ class Journal:
     def keep(self, path: str, data: bytes) -> None:
         make_directory(os.path.dirname(self._copy_of(path)), 0o700)
         replace(self._copy_of(path), data, 0o600)
+
+    def reserve(self, size: int) -> None:
+        """Hold room on the disk, so that one that fills up can't keep the transaction from being undone."""
+        with open(os.path.join(self.directory, "reserve"), "wb") as file:
+            file.write(bytes(size + _SPARE_ROOM))
+
+    def release(self) -> None:
+        discard(os.path.join(self.directory, "reserve"))
 
     def kept(self, entry: Json) -> Optional[State]:
         """One of its files, as it was."""

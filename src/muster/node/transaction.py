@@ -75,9 +75,11 @@ class Transaction:
             now = summary(files.look(self._root, entry["path"], False))
             if now and entry["after"]:
                 entry["after"]["xattrs"] = now["xattrs"]
+        self.journal.release()
         self.journal.update(state=COMMITTED)
 
     def _write(self) -> None:
+        self.journal.reserve(sum(len(change.before.data or b"") for change in self._changes if change.before))
         for change in self._changes:
             if change.before and change.before.data is not None:
                 self.journal.keep(change.path, change.before.data)
@@ -117,6 +119,8 @@ def recover(root: Root, state: str) -> List[str]:
 def undo(root: Root, journal: Journal, reason: str) -> List[str]:
     """It can itself be interrupted, and run again."""
     notes = []
+    with contextlib.suppress(OSError):
+        journal.release()
     for entry in reversed(journal.document["files"]):
         real = root.real(entry["path"])
         with _naming(entry["path"]):
