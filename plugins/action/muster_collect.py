@@ -8,6 +8,7 @@ from muster.plan import store
 from muster.play.gathering import Order
 from muster.play.reading import ReadingAction
 from muster.play.telling import result_of
+from muster.state.memory import Memory
 from muster.variables.general import PLAN_FILE
 
 
@@ -28,9 +29,11 @@ class ActionModule(ReadingAction):
         for_repair = self._task.args.get("for_repair")
         saved = self.settings.get(PLAN_FILE.name) if for_repair else None
         is_live = not self.variables.get("muster_root")
-        if saved and is_live and self.host_name not in store.load(Path(saved))[0].hosts:
+        # The rehearsal needs the whole cluster: the plan's hosts as they are, and the others as last read.
+        is_bystander = saved and self.host_name not in store.hosts_in(Path(saved))
+        if is_bystander and is_live and Memory(self.state).host(self.host_name):
             return {}
-        recovers = bool(for_repair) and not self._task.check_mode
+        recovers = bool(for_repair) and not is_bystander and not self._task.check_mode
         if is_live and self.route:
             self.directory.put("order", self.host_name, Order(self.describe_host(), self.route, recovers))
             return {}

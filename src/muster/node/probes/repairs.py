@@ -12,8 +12,8 @@ def probe(survey: Survey) -> None:
     from ..files import Refusal
 
     try:
-        unfinished = [each for each in journal.journals(survey.state_directory) if each.is_open]
-        if unfinished and not journal.is_locked(survey.state_directory):
+        unfinished = journal.interrupted(survey.state_directory)
+        if unfinished:
             for each in unfinished:
                 each.check_version()
             survey.facts["interrupted"] = {
