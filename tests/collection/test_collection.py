@@ -1,0 +1,107 @@
+"""The collection, installed from its tarball beside the wheel, in an environment that can't see the checkout."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tarfile
+
+import pytest
+import yaml
+from sites import CONFIG, REPOSITORY
+
+from muster import __version__
+
+
+def run(*command, **options):
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, **options)
+    done.output = done.stdout + done.stderr
+    assert "Traceback" not in done.output
+    return done
+
+
+class Machine:
+    def __init__(self, top):
+        self.top, self.python = top, top / "env/bin/python"
+        run(sys.executable, "-m", "venv", "--without-pip", top / "env", check=True)
+        (self.packages,) = top.glob("env/lib/python*/site-packages")
+        # It borrows the dependencies. The checkout is known by a .pth file there, which this does not bring in.
+        (self.packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+
+    def ansible(self, program, *arguments):
+        own = {name: value for name, value in os.environ.items() if not name.startswith(("ANSIBLE_", "PYTHON"))}
+        own |= {"ANSIBLE_HOME": str(self.top / "ansible"), "ANSIBLE_NOCOLOR": "1"}
+        return run(self.python, "-m", "ansible", program, *arguments, cwd=self.top, env=own)
+
+
+@pytest.fixture
+def machine(tmp_path):
+    return Machine(tmp_path)
+
+
+def test_the_collection_works_beside_the_wheel_and_says_when_that_is_missing(machine):
+    top = machine.top
+    tarball = run(sys.executable, REPOSITORY / "collection/build.py", top, check=True).stdout.strip()
+    with tarfile.open(tarball) as archive:
+        assert not [each for each in archive if each.issym() or "__pycache__" in each.name]
+    assert machine.ansible("galaxy", "collection", "install", "--offline", tarball).returncode == 0
+    shutil.copytree(REPOSITORY / "inventory/demo", top / "demo")
+    shutil.copy(REPOSITORY / "inventory/demo.yml", top)
+
+    def validate():
+        return machine.ansible("playbook", "muster.hpc.validate", "-i", "demo.yml", "--check")
+
+    def refusal():
+        done = validate()
+        (line,) = (each for each in done.output.splitlines() if "ERROR" in each)
+        assert done.returncode != 0
+        assert f"needs the Python package cluster-muster {__version__}" in line
+        return line
+
+    assert f"lacks it. Install it there: {machine.python} -m pip install" in refusal()
+    check_modules_without_the_wheel(machine)
+
+    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", top, REPOSITORY, check=True)
+    install = ["install", "--no-deps", "--no-compile", "--ignore-installed", *top.glob("*.whl")]
+    run(sys.executable, "-m", "pip", "--python", machine.python, *install, check=True)
+    broken = validate()
+    assert broken.returncode == 2
+    assert "error[usecp-slash-mismatch] node[02-03]" in broken.stdout
+    assert "WARNING" not in broken.output
+    check_repairs(machine)
+
+    version_file = machine.packages / "muster/__init__.py"
+    version_file.write_text('__version__ = "0.0.1.dev0"\n')
+    assert "Ansible's Python has 0.0.1.dev0" in refusal()
+
+
+def check_modules_without_the_wheel(machine):
+    names = sorted(f"muster.hpc.{path.stem}" for path in (REPOSITORY / "library").glob("*.py"))
+    assert sorted(json.loads(machine.ansible("doc", "--json", *names).stdout)) == names
+    root = str(machine.top / "demo/hosts/node07")
+    tasks = [{name: {"root": root}, "register": name.rpartition(".")[2]} for name in names if name.endswith("_info")]
+    tasks.append({"ansible.builtin.debug": {"msg": "It trusts {{ torque_mom_info.servers[0].name }}"}})
+    variables = {"ansible_python_interpreter": str(machine.python)}
+    play = {"hosts": "localhost", "gather_facts": False, "vars": variables, "tasks": tasks}
+    (machine.top / "modules.yml").write_text(yaml.safe_dump([play]))
+    done = machine.ansible("playbook", "modules.yml")
+    assert done.returncode == 0, done.output
+    assert "It trusts oldhead" in done.stdout
+
+
+def check_repairs(machine):
+    """A role in the user's own play mends its own faults, and the playbook mends the rest."""
+    config, hostname = machine.top / f"demo/hosts/node02{CONFIG}", machine.top / "demo/hosts/node05/etc/hostname"
+    play = {"hosts": "all", "gather_facts": False, "roles": ["muster.hpc.torque_mom"]}
+    (machine.top / "own.yml").write_text(yaml.safe_dump([play]))
+    done = machine.ansible("playbook", "own.yml", "-i", "demo.yml")
+    assert done.returncode == 0, done.output
+    assert "$usecp *:/home /home\n" in config.read_text()
+    assert hostname.read_text() == "node04\n"
+
+    done = machine.ansible("playbook", "muster.hpc.remediate", "-i", "demo.yml", "-e", "muster_approve=all")
+    assert done.returncode == 0, done.output
+    assert hostname.read_text() == "node05\n"
+    assert "judged: 0 errors" in done.stdout
