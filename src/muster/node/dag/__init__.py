@@ -1,0 +1,1 @@
+"""Reading a user's workflow, whose paths the user chooses."""
