@@ -10,7 +10,7 @@ from ..formats.condor import statements
 from ..formats.condor.defaults import parse_version
 from ..formats.condor.interpreter import Files, Missing, NotRead, Utf16
 from ..formats.condor.reader import Machine
-from . import condor_files, programs, resolver
+from . import condor_files, resolver
 from .survey import Json, Survey
 
 UTF_16 = "Saved as UTF-16"
@@ -105,10 +105,3 @@ class CondorSurvey(Files):
 
 def not_located(written: str) -> str:
     return "where {} is depends on a working directory, a drive or a share".format(written or "an empty path")
-
-
-def installed_version(directories: Sequence[str] = ()) -> Optional[str]:
-    """condor_version reads no configuration, and so runs none of its commands."""
-    program = programs.find("condor_version", directories)
-    match = program and re.search(r"\$CondorVersion: (\d\S*)", programs.run([program])[1])
-    return match.group(1) if match else None

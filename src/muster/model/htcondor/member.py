@@ -73,6 +73,11 @@ class Member:
         return self.config.daemons
 
     @property
+    def subsystem(self) -> str:
+        """Its main daemon."""
+        return self.config.subsystems[0]
+
+    @property
     def root_path(self) -> str:
         return self.config.files.locate(self._facts["root"]) or str(self._facts["root"])
 

@@ -47,7 +47,7 @@ class Pools:
         self._cluster, self._members = cluster, members
         self.named: dict[Member, list[Named]] = {}  # For those whose COLLECTOR_HOST is known.
         for member in members.values():
-            value = member.value("COLLECTOR_HOST", member.config.subsystems[0])
+            value = member.value("COLLECTOR_HOST", member.subsystem)
             if value.known is not None:
                 self.named[member] = self.meaning(member, collector_names(value.text))
         self.followers: dict[Member, list[Member]] = defaultdict(list)  # The other hosts that name it.

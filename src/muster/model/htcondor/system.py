@@ -83,6 +83,6 @@ class HTCondor(System):
         for member, named in self.pools.named.items():
             for each in named if member not in self.pools.strays else ():
                 if each.member and each.member is not member:
-                    place = member.at(member.value("COLLECTOR_HOST", member.config.subsystems[0]).origin)
+                    place = member.at(member.value("COLLECTOR_HOST", member.subsystem).origin)
                     place = place if place.path else member.at(member.value("CONDOR_HOST").origin)
                     yield Need(member.host, each.name, each.member.host, place, NO_COLLECTOR)

@@ -1,6 +1,5 @@
 """HTCondor's configuration files, and its keys by keyed digest."""
 
-import os
 from typing import TYPE_CHECKING, Dict
 
 from .. import condor_files, machine
@@ -23,12 +22,12 @@ def probe(survey: Survey) -> None:
     from ...formats.condor.hosts import collector_names, is_host_name
     from ...formats.condor.reader import DAEMONS, Reading
     from ...formats.condor.statements import items
-    from ..condor_survey import CondorSurvey, installed_version
+    from .. import condor_tools
+    from ..condor_survey import CondorSurvey
 
     version = survey.variables.get("muster_htcondor_version") or survey.stated.get("versions", {}).get("htcondor")
     if survey.root.is_live and not version:
-        beside = os.path.dirname(os.path.realpath("/proc/{}/exe".format(master.pid))) if master else "/usr/sbin"
-        version = installed_version([os.path.join(os.path.dirname(beside), "bin")])
+        version = condor_tools.version()
     files = CondorSurvey(survey, root_config, version)
     readings = [Reading(files, files.machine)]
     if not readings[0].is_alike_for_daemons or readings[0].is_true("ENABLE_PERSISTENT_CONFIG"):

@@ -1,0 +1,6 @@
+---
+- name: Make this role's repairs, from its templates
+  ansible.builtin.import_role:
+    name: repair
+  vars:
+    repair_role: htcondor
