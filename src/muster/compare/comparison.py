@@ -14,6 +14,7 @@ from muster.model.host import Host
 from muster.rules.engine import Verdict
 
 _ASPECTS = (systems, machines, names, storage, users, files)  # In the order of the report.
+_MOST_NAMED = 8
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Comparison:
                 key = (each.topic, each.name, each.one.meaning, each.other.meaning)
                 change = self.changes.setdefault(key, Change(each, []))
                 change.hosts.extend(hosts if change.hosts[-1:] != hosts else ())
-        reasons = [f"{', '.join(doubted_names)} may differ: {doubt}" for doubt, doubted_names in doubted.items()]
+        reasons = [f"{_some(each)} may differ: {doubt}" for doubt, each in doubted.items()]
         for reason in (*self._unread(pair), *reasons):
             self.unknown[reason] += hosts
 
@@ -108,6 +109,11 @@ def of_clusters(one: Verdict, other: Verdict, labels: tuple[str, str], chosen: l
         findings.of_cluster(other, one, judged, not chosen),
     )
     return comparison
+
+
+def _some(items: list[str]) -> str:
+    more = len(items) - _MOST_NAMED
+    return ", ".join(items[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
 
 
 def _named(name: str, *clusters: Cluster) -> Host:
