@@ -1,6 +1,7 @@
 """Parse the command line, and turn every failure into one line and an exit code."""
 
 import argparse
+import gc
 import importlib
 import io
 import os
@@ -57,6 +58,14 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     if arguments[0] not in names:
         raise MusterError(f"there is no command {arguments[0]}{suggestion(arguments[0], names)}")
     return parser(arguments[:1])[1][arguments[0]].parse_intermixed_args(arguments[1:])
+
+
+def entry() -> None:
+    """The installed command. Nearly all that it builds lives until it ends, so looking for garbage is time lost."""
+    gc.set_threshold(200_000, 20, 20)
+    status = main()
+    gc.freeze()
+    sys.exit(status)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -38,7 +38,7 @@ def parse(data: bytes) -> EtcHosts:
 
 
 def is_ipv4(text: str) -> bool:
-    return _packed(socket.AF_INET, text) is not None
+    return text[:1].isdigit() and _packed(socket.AF_INET, text) is not None
 
 
 def is_loopback(address: str) -> bool:

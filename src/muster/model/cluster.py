@@ -1,6 +1,6 @@
 """The whole cluster, as rules see it."""
 
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TypeVar
 
 from muster.discovery import members
@@ -17,6 +17,7 @@ from muster.variables.general import GOLDEN_HOST, ROLES
 S = TypeVar("S", bound=System)
 
 
+@cache
 def system_types() -> list[type[System]]:
     found = (each for each in members("muster.model") if isinstance(each, type) and issubclass(each, System))
     return [each for each in dict.fromkeys(found) if each is not System]
@@ -41,6 +42,9 @@ class Cluster:
                 self.hosts.append(host)
             else:
                 host.undecided(f"the same machine as {first.name}, and judged under that name")
+        self._advertised: dict[Host, list[Need]] = {}
+        self._roles: dict[Host, frozenset[str]] = {}
+        self._pools: dict[Host, tuple[str | None, ...]] = {}
         self.systems = [each(self) for each in system_types()]
         self._check_variables()
 
@@ -57,13 +61,19 @@ class Cluster:
         return own + [need for system in self.systems for need in system.needs()]
 
     def advertised(self, host: Host) -> list[Need]:
-        return [need for system in self.systems for need in system.advertised(host)]
+        if host not in self._advertised:
+            self._advertised[host] = [need for system in self.systems for need in system.advertised(host)]
+        return self._advertised[host]
 
     def roles(self, host: Host) -> frozenset[str]:
-        return frozenset(role for system in self.systems for role in system.roles(host))
+        if host not in self._roles:
+            self._roles[host] = frozenset(role for system in self.systems for role in system.roles(host))
+        return self._roles[host]
 
     def pools(self, host: Host) -> tuple[str | None, ...]:
-        return tuple(system.pool(host) for system in self.systems)
+        if host not in self._pools:
+            self._pools[host] = tuple(system.pool(host) for system in self.systems)
+        return self._pools[host]
 
     def are_apart(self, one: Host, other: Host) -> bool:
         """Whether they are known to be in separate clusters, which may reuse names and private addresses."""
