@@ -20,7 +20,7 @@ def findings(muster, *arguments):
     return [(each["rule"], each["severity"], each["line"]) for each in json.loads(out)["findings"]]
 
 
-def master(work, count=60, *rows):
+def master(work, count=110, *rows):
     for index in range(count):
         (work / f"d{index}.dag").write_text("JOB run job.sub\n")
         (work / f"d{index}.dag.condor.sub").write_text(launcher(f"d{index}.dag"))
@@ -68,7 +68,7 @@ def test_the_machines_configuration_counts_and_is_not_itself_judged(muster, work
 
 @pytest.mark.parametrize("rows", [(), ("JOB last job.sub", "RETRY d0 7", "CATEGORY d1 few", "MAXJOBS few 1")])
 def test_fix_cures_the_overload_once_and_keeps_a_backup(muster, work, rows):
-    top = master(work, 60, *rows)
+    top = master(work, 110, *rows)
     top.chmod(0o640)
     before = top.read_bytes()
     muster("dag", "top.dag")

@@ -85,6 +85,19 @@ def test_no_secret_leaves_the_node(home):
     assert "planted-secret" not in answer
 
 
+def test_root_mends_a_users_dag_as_that_user(home, muster):
+    os.chown(home, USER, 65534)
+    put(home / "a.sub", "queue\n", USER)
+    put(home / "root.dag", "JOB b a.sub # why\n", 0, 0o644)
+    top = put(home / "a.dag", "JOB a a.sub # why\n", USER)
+    os.chown(top, USER, 65534)
+    assert muster("dag", top, "--fix")[0] == 0
+    assert [each.stat().st_uid for each in home.glob("a.dag*")] == [USER, USER]
+    top.write_text("INCLUDE root.dag\n")
+    assert muster("dag", top, "--fix")[0] == 2
+    assert (home / "root.dag").read_text() == "JOB b a.sub # why\n"
+
+
 def test_a_reader_that_hangs_is_given_up_on(home):
     answer = owner.as_owner_of(str(home), lambda: time.sleep(600), 0.2)
     assert "a mount may be hung" in answer["failure"]

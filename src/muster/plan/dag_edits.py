@@ -95,7 +95,7 @@ def _states(judged: Files, real: str, cures: list[Cure]) -> tuple[files.State, f
         raise Refusal(f"{real} has changed since it was read")
     if os.stat(real).st_nlink > 1:
         raise Refusal(f"{real} has other hard links, which would keep the old text")
-    if not os.access(real, os.W_OK) or not old.mode & 0o200 or os.geteuid() not in (0, old.uid):
+    if not os.access(real, os.W_OK) or not old.mode & 0o200 or os.geteuid() != old.uid:
         raise Refusal(f"{real} is read-only, or is another user's")
     new = edited(old.data or b"", cures)
     if _bad_lines(new, judged.is_old) > _bad_lines(old.data or b"", judged.is_old):

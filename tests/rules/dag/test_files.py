@@ -152,7 +152,6 @@ def test_nesting_past_the_limit_is_unknown(work, form):
     for depth in range(100):
         work.file(f"s{depth}.dag", form.format(f"s{depth + 1}.dag"))
     work.dag("INCLUDE s0.dag")
-    work.declare(muster_dag_max_dagmans=100)
     work.silent("dag-file-missing")
     assert ["nested too deeply" in each for each in work.unknown()] == [True]
 

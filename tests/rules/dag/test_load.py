@@ -6,6 +6,11 @@ from muster.model.dag.system import Dagman
 THROTTLE = ("CATEGORY ALL_NODES inner", "MAXJOBS inner 20")
 
 
+@pytest.fixture(autouse=True)
+def small_threshold(work):
+    work.declare(muster_dag_max_dagmans=50)
+
+
 def wanted(work):
     [load] = work.verdict().cluster.system(Dagman).loads.values()
     return load.wanted
@@ -41,10 +46,18 @@ def test_with_retries_or_on_another_host_it_is_advice(work):
 
 
 def test_the_threshold_is_the_sites_to_set(work):
-    work.nest(50)
+    work.nest(100)
+    work.declare()
     work.silent("dag-submit-overload")
-    work.declare(muster_dag_max_dagmans=49)
+    work.declare(muster_dag_max_dagmans=99)
     work.fires("dag-submit-overload", "submit", TOP, 1)
+
+
+def test_a_master_dag_that_was_copied_alone_shows_its_load(work):
+    work.facts("submit", partial=True)
+    work.htcondor("8.8.0")
+    work.dag(*(f"JOB d{index} d{index}/test.dag.condor.sub" for index in range(60)))
+    assert wanted(work) == 60
 
 
 def test_ordinary_jobs_are_no_dagmans(work):

@@ -42,7 +42,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--format", choices=formats.NAMES, default="text")
     parser.add_argument("--fix", action="store_true", help="mend the DAG files where that is certain, with backups")
     parser.add_argument("--usedagdir", action="store_true", help="as condor_submit_dag -usedagdir")
-    parser.add_argument("--max-dagmans", type=positive_number, metavar="N", help="inner DAGs that may run at once (50)")
+    parser.add_argument(
+        "--max-dagmans", type=positive_number, metavar="N", help="inner DAGs that may run at once (100)"
+    )
 
 
 def run(options: argparse.Namespace) -> int:
@@ -103,5 +105,5 @@ def _tell(path: str, diff: list[str], backups: dict[str, str], is_aside: bool) -
         (first, backup), others = next(iter(backups.items())), len(backups) - 1
         told.append(f"Changed {first}. It was saved as {backup}." + f" So were {others:,} more files." * bool(others))
     else:
-        told.append(f"Nothing in {path} needs a repair that Muster can make.")
+        told.append(f"Nothing in {path} was changed: Muster has no certain repair for it.")
     print("\n".join(map(printable, told)), end="\n\n", file=sys.stderr if is_aside else sys.stdout)

@@ -2,13 +2,13 @@
 
 from functools import cached_property
 
-from muster.formats.dag.submit_file import SUFFIX
+from muster.formats.dag.submit_file import SUFFIX, Launch
 from muster.model.dag import NEW_PARSER
 from muster.model.dag.assembly import Assembly, Context
 from muster.model.dag.files import Files
 from muster.model.dag.graph import Dag, Fault, Node, Topic
 from muster.model.dag.submit_host import SubmitHost
-from muster.node.dag.shelf import DIRECTORY, FOUND
+from muster.node.dag.shelf import DIRECTORY, FOUND, SUBMIT
 from muster.node.survey import Json
 
 _Key = tuple[str, str, bool]
@@ -74,7 +74,11 @@ class Workflow:
             return
         if node.keyword == "SUBDAG":
             self._descend(node, node.home, file, uses_dag_dir)
-        elif launch := self.files.launch(self.files.locate(node.home, file)):
+            return
+        path = self.files.locate(node.home, file)
+        if file.endswith(".dag" + SUFFIX) and self.files.peek_state(SUBMIT, path) != FOUND:
+            node.launch = Launch((), "", None, False)  # Its name says enough.
+        elif launch := self.files.launch(path):
             node.launch = launch
             start = self.files.locate(node.home, launch.directory) if launch.directory else node.home
             for name in launch.dags:

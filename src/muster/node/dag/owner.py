@@ -27,6 +27,7 @@ def as_owner_of(path: str, work: Callable[[], Json], time_limit: float, keeps_ro
     child = os.fork()
     if not child:
         try:
+            signal.alarm(int(max(0, time_limit)) + 5)  # In case the parent is gone by then.
             _serve(writing, path, work, keeps_root)
         finally:
             os._exit(0)

@@ -41,7 +41,7 @@ def inner_dags_are_throttled(cluster: Cluster) -> Iterator[Finding]:
 
     Muster counts the DAGMans that can run together, under the DAGs' dependencies, MAXJOBS lines and
     CONFIG files, and the host's DAGMAN_MAX_JOBS_SUBMITTED, MAX_RUNNING_SCHEDULER_JOBS_PER_OWNER and
-    START_SCHEDULER_UNIVERSE. More than `muster_dag_max_dagmans` (50) is a warning on a central manager
+    START_SCHEDULER_UNIVERSE. More than `muster_dag_max_dagmans` (100) is a warning on a central manager
     with no RETRY, and otherwise advice.
     """
     for workflow, load in cluster.system(Dagman).loads.items():
@@ -110,6 +110,6 @@ def _advice(workflow: Workflow, load: Load) -> str:
     in_dag = f"add {shown}{more}, or run {fix_command(workflow)}" if added else "lower the DAGs' MAXJOBS limits"
     # Under a limit for each user, DAGMans that wait for DAGMans of their own could fill every place.
     is_deep = any(load.weight(node) > 1 for dag in workflow.dags for node in dag.nodes.values() if node.is_dagman)
-    settings = [f"`{PER_OWNER if site.number(PER_OWNER) and not is_deep else MAX_JOBS} = {site.bearable}`"]
+    settings = [f"`{PER_OWNER if site.number(PER_OWNER) and not is_deep else MAX_JOBS} = {max(2, site.bearable // 2)}`"]
     settings += [f"`{ATTEMPTS} = {_MORE_ATTEMPTS}`"] if (site.number(ATTEMPTS) or 0) < _MORE_ATTEMPTS else []
     return f"{in_dag}. For every DAG on the host: {' and '.join(settings)}"
