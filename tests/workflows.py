@@ -16,7 +16,9 @@ class Workflows(Site):
         self.write("submit", "/etc/hostname", "submit.site.test\n")
         self.write("submit", "/etc/hosts", "127.0.0.1 localhost\n192.0.2.1 submit.site.test submit\n")
         self.write("submit", "/etc/nsswitch.conf", "hosts: files\n")
-        root = "CONDOR_HOST = submit.site.test\nuse ROLE : CentralManager\nuse ROLE : Submit\n"
+        root = (
+            "CONDOR_HOST = submit.site.test\nALLOW_WRITE = *.site.test\nuse ROLE : CentralManager\nuse ROLE : Submit\n"
+        )
         self.write("submit", "/etc/condor/condor_config", f"{root}LOCAL_CONFIG_FILE = {LOCAL}\n")
         self.configure("")
         self.htcondor("25.7.2")
