@@ -71,6 +71,13 @@ def test_lists_past_the_limit(text):
         hostlist.expand(text)
 
 
+@pytest.mark.parametrize("line", ["PartitionName=p Nodes=ALL", "NodeSet=s Feature=x", "NodeSet=s Nodes=s,a[1-60000]"])
+def test_members_past_the_limit(line):
+    parsed = slurm_conf.parse(("NodeName=a[1-60000] Features=x\n" + f"{line}\n" * 5000).encode())
+    (fault,) = Layout(tuple(slurm_nodes.sort_out(slurm_conf.walk("/a", lambda path: parsed))[1])).faults
+    assert (fault.is_refused, fault.line < 20) == (False, True)
+
+
 def test_a_continued_line_gives_each_pair_its_own_line():
     (statement,) = slurm_conf.parse(b'\nNodeName=a \\ # first\r\n  Reason="no \\#2" \\\nCPUs = 2').statements
     assert statement.pairs == (("NodeName", "a", 2), ("Reason", "no #2", 3), ("CPUs", "2", 4))

@@ -111,6 +111,13 @@ def test_two_clusters_with_the_same_hostnames_are_told_apart_by_address(site):
     assert site.clusters() == ["b-c1 b-c2 b-c3 b-c4 b-ctl b-login", *ONE_CLUSTER]
 
 
+def test_a_packages_default_file_sets_no_host_apart_from_its_peers(site):
+    site.write(EVERY, CONF, "ClusterName=cluster\nSlurmctldHost=localhost\nNodeName=localhost\n")
+    cluster = site.cluster()
+    assert len({cluster.pools(host) for host in cluster.hosts}) == 1
+    assert site.alarms() == []
+
+
 def test_a_cluster_whose_controller_was_not_read_is_still_one(site):
     site.delete("ctl", "/")
     assert site.clusters() == ["c1 c2 c3 c4 login portal"]

@@ -1,5 +1,6 @@
 """slurm.conf: `Key=value` pairs and `Include` lines."""
 
+import functools
 import posixpath
 import re
 from typing import Callable, Iterator, List, NamedTuple, Optional, Tuple
@@ -59,21 +60,30 @@ def parse(data: bytes) -> SlurmConf:
     statements = []
     pieces: List[Tuple[int, str]] = []
     for line in physical:
-        match = _UNCOMMENTED.match(line.text)
-        text = match.group() if match else ""
-        trimmed = text.rstrip(lines.BLANKS)
-        goes_on = (len(trimmed) - len(trimmed.rstrip("\\"))) % 2 == 1
-        text = trimmed[:-1] if goes_on else text
-        pieces.append((line.number, re.sub(r"\\(.)", r"\1", text) if "\\" in text else text))
+        text, goes_on = _unescaped(line.text) if "\\" in line.text else (line.text.partition("#")[0], False)
+        pieces.append((line.number, text))
         if not goes_on or line is physical[-1]:
-            if any(piece.strip(lines.BLANKS) for _, piece in pieces):
-                statements.append(_statement(pieces))
+            statement = _statement(tuple(pieces))
+            if statement:
+                statements.append(statement)
             pieces = []
     return SlurmConf(physical, statements)
 
 
-def _statement(pieces: List[Tuple[int, str]]) -> Statement:
+def _unescaped(line: str) -> Tuple[str, bool]:
+    """Its text without the comment, and whether it goes on in the next line."""
+    match = _UNCOMMENTED.match(line)
+    text = match.group() if match else ""
+    trimmed = text.rstrip(lines.BLANKS)
+    goes_on = (len(trimmed) - len(trimmed.rstrip("\\"))) % 2 == 1
+    return re.sub(r"\\(.)", r"\1", trimmed[:-1] if goes_on else text), goes_on
+
+
+@functools.lru_cache(maxsize=32768)  # A template that puts the host's name in a comment makes every file a new one.
+def _statement(pieces: Tuple[Tuple[int, str], ...]) -> Optional[Statement]:
     text = "".join(piece for _, piece in pieces)
+    if not text.strip(lines.BLANKS):
+        return None
     include = _INCLUDE.match(text)
     if include:
         return Statement(pieces[0][0], (), include.group(1), text[include.end() :].strip(lines.BLANKS))

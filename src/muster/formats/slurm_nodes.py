@@ -7,6 +7,7 @@ from . import hostlist
 from .slurm_conf import RECORD_KEYS, Step
 
 _ALIASES = {"feature": "features", "procs": "cpus", "shared": "oversubscribe"}
+_MOST_OPTIONS = 100  # Slurm knows fewer, and refuses the file.
 _OLD_CONTROLLER_KEYS = (("controlmachine", "controladdr"), ("backupcontroller", "backupaddr"))
 
 
@@ -61,6 +62,8 @@ def records(described: Iterable[Tuple[Setting, ...]], key: str) -> List[Record]:
         if head.key.lower() == key:
             options = dict(defaults)
             options.update((_ALIASES.get(each.key.lower(), each.key.lower()), each) for each in rest)
+            if len(options) > _MOST_OPTIONS:
+                options = {}
             if head.value.upper() == "DEFAULT":
                 defaults = options
             else:
@@ -73,7 +76,7 @@ def nodes_of(record: Record, room: int = hostlist.MOST_NAMES) -> List[Machine]:
     for key in ("nodehostname", "nodeaddr"):
         given = record.options.get(key)
         values = hostlist.expand(given.value) if given else columns[-1]
-        if given and len(values) != 1 and len(values) < len(columns[0]):
+        if given and len(values) not in (1, len(columns[0])):
             raise hostlist.BadList("it names {} nodes, and its {} {}".format(len(columns[0]), given.key, len(values)))
         columns.append(values * len(columns[0]) if len(values) == 1 else values)
     return [Machine(name, hostname, address, record) for name, hostname, address in zip(*columns)]

@@ -185,3 +185,19 @@ def test_a_database_password_stays_on_its_node_and_is_still_compared(site):
     site.swap("c1", CONF, "hunter2", "hunter4")
     found = site.fires("slurm-conf-differs", "c1", CONF, 6)
     assert "hunter" not in str(found) + str(site.cluster().snapshot.contents)
+
+
+@pytest.mark.parametrize(
+    ("line", "rule"),
+    [
+        ('slurmd: error: Parse error in file /etc/slurm/slurm.conf line 3: " b"', "slurm-conf-refused"),
+        ("error: Node c4 appears to have a different slurm.conf than the slurmctld.", "slurm-conf-differs"),
+        ("sinfo: fatal: Could not establish a configuration source", "slurm-conf-missing"),
+        ('slurmctld: error: slurm_set_addr: Unable to resolve "ghost"', "slurm-node-unresolved"),
+        ("slurmd: fatal: Unable to determine this slurmd's NodeName", "slurm-node-hostname"),
+        ("slurm_load_partitions: Protocol authentication error", "munge-key-differs"),
+        ('munged: Error: Keyfile is insecure: invalid ownership of "/etc/munge"', "munge-key-refused"),
+    ],
+)
+def test_a_daemons_message_leads_to_its_rule(muster, line, rule):
+    assert rule in muster("explain", line)[1]

@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 import pytest
-from slurm_sites import COMPUTE, CONF, EVERY, KEY
+from slurm_sites import COMPUTE, CONF, EVERY, KEY, PORTAL_FILE
 
 from muster.model.cluster import Cluster
 from muster.node.secrets import keyed_digest
@@ -19,6 +19,20 @@ def test_a_key_that_differs(site, hosts):
 def test_a_missing_key(site):
     site.delete("c2", KEY)
     assert "missing" in site.fires("munge-key-differs", "c2", KEY)["message"]
+
+
+def test_hosts_that_need_no_key(site):
+    site.delete("login", "/etc/munge")
+    site.append("portal", PORTAL_FILE, "    submit_host: ctl\n")
+    site.write("portal", KEY, "the package's own")
+    site.silent("munge-key-differs")
+
+
+def test_a_host_that_may_not_belong_is_a_warning(site):
+    site.go_configless("login")
+    site.delete("login", "/run")
+    site.write("login", KEY, "the package's own")
+    site.fires("munge-key-differs", "login", KEY, severity="warning")
 
 
 def test_a_copy_without_keys_is_unknown(site):

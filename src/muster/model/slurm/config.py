@@ -40,7 +40,7 @@ class Config:
             self._layouts[self.described] = Layout(self.described)
         return self._layouts[self.described]
 
-    @property
+    @cached_property
     def faults(self) -> list[Fault]:
         return self.syntax_faults + self.layout.faults
 
@@ -56,19 +56,32 @@ class Configs:
     def __init__(self) -> None:
         self._built: dict[Hashable, Config] = {}
         self._layouts: dict[Described, Layout] = {}
+        self._numbers: dict[Hashable, int] = {}  # By a file's digest, and by its statements.
 
     def of(self, host: Host, path: str) -> Config:
-        files = ((each, host.file(each)) for each in host.facts["slurm"]["files"].get(path, [path]))
-        key = (host.record.is_partial, *((each, file.kind, file.content) for each, file in files))
+        files = (self._substance(host, each) for each in host.facts["slurm"]["files"].get(path, [path]))
+        key = (host.is_live, *files)
         if key not in self._built:
             self._built[key] = Config(host, path, self._layouts)
         config = self._built[key]
         for each in config.unread:
-            host.read(each, bytes)
+            host.needs(each)
         for fault in config.faults:
             if not fault.is_refused:
                 host.undecided(f"{fault.path}:{fault.line}: {fault.reason}")
         return config
+
+    def _substance(self, host: Host, path: str) -> Hashable:
+        """Equal for files that differ in their comments alone."""
+        file = host.file(path)
+        if file.content not in self._numbers:
+            statements = host.peek(path, _statements)
+            self._numbers[file.content] = self._numbers.setdefault(statements, len(self._numbers))
+        return path, host.exists(path), file.error, self._numbers[file.content]
+
+
+def _statements(data: bytes) -> tuple[slurm_conf.Statement, ...]:
+    return tuple(slurm_conf.parse(data).statements)
 
 
 def _is_unknown(host: Host, path: str) -> bool:

@@ -70,10 +70,19 @@ class Installation:
         return [Partition(name, self.source, record) for name, record in self.config.layout.partitions.items()]
 
     def partitions_of(self, host: Host) -> list[Partition]:
-        members, nodes = self.config.layout.members, self.nodes.get(host, ())
-        if not nodes and host in self.dynamic_nodes:
+        if host in self.dynamic_nodes:
             return [each for each in self.partitions if each.value("Nodes").upper() == "ALL"]
-        return [each for each in self.partitions if any(node.name in members[each.name] for node in nodes)]
+        return list(
+            dict.fromkeys(each for node in self.nodes.get(host, ()) for each in self._by_node.get(node.name, ()))
+        )
+
+    @cached_property
+    def _by_node(self) -> dict[str, list[Partition]]:
+        found: dict[str, list[Partition]] = {}
+        for partition in self.partitions:
+            for name in self.config.layout.members[partition.name]:
+                found.setdefault(name, []).append(partition)
+        return found
 
     @cached_property
     def dynamic_nodes(self) -> set[Host]:

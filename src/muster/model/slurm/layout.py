@@ -9,7 +9,7 @@ from muster.formats.slurm_nodes import Machine, Record, Setting
 
 Described = tuple[tuple[Setting, ...], ...]
 
-_MOST_MEMBERS = 16 * hostlist.MOST_NAMES  # In all partitions and node sets together.
+MOST_MEMBERS = 1_000_000  # Of all partitions, node sets and features together.
 
 
 @dataclass(frozen=True)
@@ -22,23 +22,22 @@ class Fault:
 
 class Layout:
     def __init__(self, described: Described) -> None:
-        self.described = described
         self.faults: list[Fault] = []
         self.nodes: dict[str, Machine] = {}
-        self._room = _MOST_MEMBERS
-        for record in slurm_nodes.records(described, "nodename"):
-            self._add_nodes(record)
-        self._sets: dict[str, frozenset[str]] = {}
-        self._sets = {each.head.value: self._node_set(each) for each in slurm_nodes.records(described, "nodeset")}
-        # A partition that is named twice takes the options, and the nodes, of both lines.
         self.partitions: dict[str, Record] = {}
-        self.members: dict[str, frozenset[str]] = {}
-        for record in slurm_nodes.records(described, "partitionname"):
-            name = record.head.value
-            first = self.partitions.get(name, record)
-            self.partitions[name] = Record(first.head, first.options | record.options)
-            nodes = self._nodes(record.options.get("nodes"))
-            self.members[name] = self.members[name] | nodes if name in self.members else nodes
+        self.members: dict[str, set[str]] = defaultdict(set)  # By partition.
+        self._sets: dict[str, set[str]] = {}
+        self._room = MOST_MEMBERS
+        adders = {"nodename": self._add_nodes, "nodeset": self._add_set, "partitionname": self._add_partition}
+        for key, add in adders.items():
+            for record in slurm_nodes.records(described, key):
+                try:
+                    add(record)
+                except (hostlist.BadList, hostlist.TooLong, _Function) as error:
+                    line = record.options.get("nodes", record.head)
+                    self.faults.append(Fault(line.path, line.line, str(error), isinstance(error, hostlist.BadList)))
+                    if not isinstance(error, _Function):
+                        return
 
     @cached_property
     def by_hostname(self) -> dict[str, list[Machine]]:
@@ -48,59 +47,49 @@ class Layout:
         return dict(found)
 
     def _add_nodes(self, record: Record) -> None:
-        try:
-            nodes = slurm_nodes.nodes_of(record, hostlist.MOST_NAMES - len(self.nodes)) if self._is_in_bounds else []
-        except ValueError as error:
-            self._refuse(record.head, error)
-            return
-        for node in nodes:
+        for node in slurm_nodes.nodes_of(record, hostlist.MOST_NAMES - len(self.nodes)):
             if self.nodes.setdefault(node.name, node) is not node:
-                self.faults.append(Fault(record.head.path, record.head.line, f"the node {node.name} is defined twice"))
-                self._room -= len(nodes)
-                return
+                raise hostlist.BadList(f"the node {node.name} is defined twice")
 
-    @property
-    def _is_in_bounds(self) -> bool:
-        return self._room > 0
-
-    @cached_property
-    def _all(self) -> frozenset[str]:
-        return frozenset(self.nodes)
-
-    @cached_property
-    def _by_feature(self) -> dict[str, frozenset[str]]:
-        found = defaultdict(set)
-        for node in self.nodes.values():
-            for feature in (
-                node.record.options["features"].value.split(",") if "features" in node.record.options else ()
-            ):
-                found[feature].add(node.name)
-        return {feature: frozenset(names) for feature, names in found.items()}
-
-    def _node_set(self, record: Record) -> frozenset[str]:
+    def _add_set(self, record: Record) -> None:
         feature = record.options.get("features")
-        return self._nodes(record.options.get("nodes")).union(
-            self._by_feature.get(feature.value, ()) if feature else ()
-        )
+        featured = self._by_feature.get(feature.value, []) if feature else []
+        self._spend(len(featured))
+        self._sets[record.head.value] = self._nodes(record).union(featured)
 
-    def _nodes(self, setting: Setting | None) -> frozenset[str]:
-        if setting is None or not self._is_in_bounds:
-            return frozenset()
-        if setting.value.upper() == "ALL":
-            return self._all
-        try:
-            if "{" in setting.value:
-                raise hostlist.TooLong("Muster does not evaluate host list functions")
-            names = hostlist.expand(setting.value, min(self._room, hostlist.MOST_NAMES))
-        except ValueError as error:
-            self._refuse(setting, error)
-            return frozenset()
-        found = frozenset(member for name in set(names) for member in self._sets.get(name, (name,)))
-        self._room = max(1, self._room - len(found))
+    def _add_partition(self, record: Record) -> None:
+        """One that is named twice takes the options, and the nodes, of both lines."""
+        name = record.head.value
+        first = self.partitions.get(name, record)
+        self.partitions[name] = Record(first.head, first.options | record.options)
+        self.members[name] |= self._nodes(record)
+
+    @cached_property
+    def _by_feature(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for node in self.nodes.values():
+            features = node.record.options.get("features")
+            for feature in features.value.split(",") if features else ():
+                self._spend(1)
+                found[feature].append(node.name)
         return found
 
-    def _refuse(self, setting: Setting, error: ValueError) -> None:
-        is_refused = isinstance(error, hostlist.BadList)
-        self.faults.append(Fault(setting.path, setting.line, f"{setting.key} can't be read: {error}", is_refused))
-        if not is_refused and "{" not in setting.value:
-            self._room = 0
+    def _nodes(self, record: Record) -> set[str]:
+        text = record.options["nodes"].value if "nodes" in record.options else ""
+        if "{" in text:
+            raise _Function("Muster does not evaluate host list functions")
+        names = set(self.nodes if text.upper() == "ALL" else hostlist.expand(text))
+        self._spend(len(names))
+        for name in names & self._sets.keys():
+            self._spend(len(self._sets[name]))
+            names |= self._sets[name]
+        return self.nodes.keys() & names
+
+    def _spend(self, count: int) -> None:
+        self._room -= count
+        if self._room < 0:
+            raise hostlist.TooLong(f"partitions, node sets and features have over {MOST_MEMBERS:,} members in all")
+
+
+class _Function(ValueError):
+    """A list such as `feature{gpu}`. The rest of the file can be read without it."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from muster.formats import lines
 from muster.formats.slurm_nodes import Options, Setting
@@ -65,8 +66,13 @@ def differences(own: Config, wanted: Config) -> list[Difference]:
     """The vital ones first."""
     found = list(_in_settings(own, wanted))
     if own.layout is not wanted.layout:
-        found += [*_in_nodes(own.layout, wanted.layout), *_in_partitions(own.layout, wanted.layout)]
+        found += _in_layouts(own.layout, wanted.layout)
     return sorted(found, key=lambda each: (not each.is_vital, each.own is None))
+
+
+@lru_cache(maxsize=32)
+def _in_layouts(own: Layout, wanted: Layout) -> list[Difference]:
+    return [*_in_nodes(own, wanted), *_in_partitions(own, wanted)]
 
 
 def has_incomparable_secret(own: Config, wanted: Config) -> bool:
@@ -145,6 +151,8 @@ def _in_options(
 ) -> Iterator[Difference]:
     for key in dict.fromkeys([*own, *wanted]):
         pair = one, other = own.get(key), wanted.get(key)
+        if one and other and one.value == other.value:
+            continue
         meanings = {_normal(key, each.value) if each else defaults.get(key) for each in pair}
         if key not in ("nodes", "nodeaddr", "nodehostname") and len(meanings) > 1:
             name = next(each.key for each in pair if each)
@@ -166,7 +174,8 @@ def _in_nodes(own: Layout, wanted: Layout) -> Iterator[Difference]:
         description = f"another NodeHostname or NodeAddr for {_some(names)}"
         renamed = frozenset(mine.name for mine, theirs in moved if mine.hostname != theirs.hostname)
         yield Difference(one.record.head, other.record.head, description, nodes=renamed)
-    for one, other in {(id(one.record), id(other.record)): (one, other) for one, other in reversed(pairs)}.values():
+    by_lines = {(id(one.record), id(other.record)): (one, other) for one, other in reversed(pairs)}
+    for one, other in reversed(by_lines.values()):
         heads = one.record.head, other.record.head
         yield from _in_options(f"the node {one.name}", one.record.options, other.record.options, heads, _NODE_DEFAULTS)
 

@@ -145,8 +145,9 @@ class Slurm(System):
         return describe(self.members[host], self.installation_of(host)) if host in self.members else {"settings": {}}
 
     def pool(self, host: Host) -> str | None:
+        """A host on its own is in none: some packages' default file makes each host a cluster."""
         installation = self.installation_of(host)
-        return installation.source.name if installation else None
+        return installation.source.name if installation and len(installation.hosts) > 1 else None
 
     def needs(self) -> Iterator[Need]:
         for installation in self.installations:

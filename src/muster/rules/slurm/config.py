@@ -16,8 +16,10 @@ from muster.model.slurm.system import Slurm
 from muster.model.terms import Answer
 from muster.rules.findings import Finding, Severity, rule
 from muster.rules.fixes import manual
+from muster.variables.general import ROLES
 
 _MOST_TOLD = 3
+_NOT_FOUND = "it has Slurm, and no slurm.conf was found on it: muster_slurm_conf says where"
 
 
 @rule("slurm-conf-refused", Severity.ERROR, BAD_CONFIG)
@@ -45,6 +47,9 @@ def nodes_have_a_config(cluster: Cluster) -> Iterator[Finding]:
     reported as unknown: `muster_slurm_conf` gives its path.
     """
     slurm = cluster.system(Slurm)
+    for host, member in slurm.members.items():
+        if member.has_slurm and not member.configs and not slurm.installation_of(host) and host.variable(ROLES) is None:
+            host.undecided(_NOT_FOUND)
     for installation in slurm.installations:
         config = installation.config
         if config.has_flag("slurmctldparameters", "configless") or not config.is_whole:
@@ -63,7 +68,7 @@ def nodes_have_a_config(cluster: Cluster) -> Iterator[Finding]:
                 message = "This node has no slurm.conf, and the controller does not hand one out."
                 yield Finding(host.at(usual), message, manual("copy the controller's"), related=[source])
             elif not member.cache:
-                host.undecided("it is a Slurm node, and no slurm.conf was found on it: muster_slurm_conf says where")
+                host.undecided(_NOT_FOUND)
 
 
 @rule("slurm-conf-differs", Severity.WARNING, f"{DIFFERENT_CONFIG}; or {NO_CONTROLLER}")

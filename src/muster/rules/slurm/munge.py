@@ -26,12 +26,28 @@ def _uses_munge(installation: Installation) -> bool:
     return installation.config.value("authtype").lower().rpartition("/")[2] in ("", "munge")
 
 
+def _only_relays(installation: Installation, member: Member) -> bool:
+    """A portal that runs Slurm's commands on another host, over SSH, needs no key."""
+    files = member.portal.slurm_files.values() if member.portal else ()
+    has_daemon = member.host in installation.nodes or member.host in installation.controllers
+    return bool(files) and not has_daemon and all(file.value("submit_host") for file in files)
+
+
+def _is_in_use(installation: Installation, member: Member) -> bool:
+    """A host may have Slurm's commands, or a shared slurm.conf, and never use them."""
+    host = member.host
+    has_munge = host.exists(posixpath.dirname(member.munge_key)) is Answer.YES
+    return host in installation.nodes or host in installation.controllers or (bool(member.configs) and has_munge)
+
+
 def _key_paths(slurm: Slurm, installation: Installation) -> dict[Host, str]:
     """A host that names a socket has a munged for each of its clusters, and Muster can't tell which key is whose."""
     paths = {}
     for member in (slurm.members[host] for host in installation.hosts):
         config = member.config or installation.config
         socket = config.value("authinfo")
+        if _only_relays(installation, member):
+            continue
         if not _uses_munge(installation):
             paths[member.host] = posixpath.dirname((member.local or installation.config).path) + "/slurm.key"
         elif "/" in socket and "/munge/munge.socket.2" not in socket:
@@ -47,7 +63,8 @@ def hosts_share_one_key(cluster: Cluster) -> Iterator[Finding]:
 
     With `AuthType=auth/slurm`, slurm.key is compared in its place. Only a keyed digest leaves the
     node, so Muster can compare keys and can't copy one. Separate clusters are not compared, and a
-    controller that differs from every other host is itself the one reported.
+    controller that differs from every other host is itself the one reported. It is a warning on a
+    host that has Slurm's commands and no other sign of belonging to the cluster.
     """
     slurm = cluster.system(Slurm)
     for installation in slurm.installations:
@@ -57,9 +74,10 @@ def hosts_share_one_key(cluster: Cluster) -> Iterator[Finding]:
         for host, path in paths.items():
             name = posixpath.basename(path)
             related = [right.host.at(paths[right.host])] if right else []
+            is_in_use = _is_in_use(installation, slurm.members[host])
             if host.exists(path) is Answer.NO:
                 # Support bundles and images are often made without their keys.
-                is_expected = host.is_live or len(keys) * 2 > len(paths)
+                is_expected = is_in_use and (host.is_live or len(keys) * 2 > len(paths))
                 if keys and is_expected and not slurm.members[host].facts.get("munged"):
                     yield Finding(
                         host.at(path), f"{name} is missing.", manual(_COPY), symptom=NO_MUNGE, related=related
@@ -70,7 +88,8 @@ def hosts_share_one_key(cluster: Cluster) -> Iterator[Finding]:
                 answer = are_same(keys[host], keys[right.host])
                 if answer is Answer.NO:
                     message = f"{name} differs from that of {right.title}."
-                    yield Finding(host.at(path), message, manual(_COPY), related=related)
+                    severity = None if is_in_use else Severity.WARNING
+                    yield Finding(host.at(path), message, manual(_COPY), severity, related=related)
                 elif answer is Answer.UNKNOWN:
                     host.undecided(f"{path} was read under another digest key, so it was not compared")
         if not right:

@@ -100,13 +100,14 @@ def nodes_know_their_names(cluster: Cluster) -> Iterator[Finding]:
             facts, hostname = slurm.members[host].facts, host.hostname
             if not hostname or facts.get("node_name") or facts.get("is_running") or node.may_be_absent:
                 continue
-            if not {short(hostname), hostname, "localhost"}.isdisjoint(installation.config.layout.by_hostname):
+            listed = installation.config.layout.by_hostname.keys()
+            if listed & {short(hostname), hostname, "localhost"}:
                 continue
             found = resolve(host, hostname)
             aliases = {name.lower() for name in (found.canonical, *(found.entry.names if found.entry else ()))}
             if found.doubt:
                 host.undecided(f"can't tell whether {hostname} is an alias of its Slurm NodeName: {found.doubt}")
-            elif aliases.isdisjoint(installation.config.layout.by_hostname):
+            elif not listed & aliases:
                 yield Finding(
                     at=host.stored_hostname[1],
                     message=f"Slurm knows this host as {node.hostname}, and it calls itself {hostname}.",
