@@ -47,10 +47,10 @@ def _numbers(ranges: str, room: int) -> List[str]:
         if not match or int(match.group(2) or match.group(1)) < int(match.group(1)):
             raise BadList("[{}] is not a range".format(each[:40]))
         low, high = match.group(1), match.group(2) or match.group(1)
-        if int(high) - int(low) >= _LONGEST_RANGE:
-            raise BadList("[{}] is longer than Slurm allows".format(each))
         if len(numbers) + int(high) - int(low) >= room:
             raise _too_long()
+        if int(high) - int(low) >= _LONGEST_RANGE:
+            raise BadList("[{}] is longer than Slurm allows".format(each))
         numbers += (str(number).zfill(len(low)) for number in range(int(low), int(high) + 1))
     return numbers
 
