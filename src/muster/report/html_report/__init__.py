@@ -12,6 +12,7 @@ from markupsafe import Markup
 
 from muster import __version__
 from muster.report import text_report
+from muster.report.html_report.access import access_table
 from muster.report.html_report.cards import card_of, paragraphs
 from muster.report.html_report.node_map import NodeMap
 from muster.report.html_report.repairs import proposal_for
@@ -43,6 +44,7 @@ def render(verdict: Verdict) -> str:
             unknown=verdict.unknown,
             unselected=verdict.unselected,
             proposal=proposal_for(verdict),
+            access=access_table(verdict.cluster),
         )
     )
     # ASCII survives any mailer and any locale.

@@ -11,8 +11,9 @@ from muster.plan.make import make_plan
 from muster.plan.plan import Cure, FileChange, Plan
 from muster.plan.target import Outcome
 from muster.report import diffs
-from muster.rules.engine import Issue, Verdict
+from muster.rules.engine import Verdict
 from muster.rules.fixes import FixClass
+from muster.rules.selection import Selection
 
 
 @dataclass(frozen=True)
@@ -38,20 +39,13 @@ class Proposal:
     numbers: dict[str, int] = field(default_factory=dict)  # By finding's id: the first repair that clears it.
 
 
-@dataclass(frozen=True)
-class _Shown(Choice):
-    left_out: frozenset[str] = frozenset()
-
-    def allows(self, issue: Issue) -> bool:
-        return issue.cause not in self.left_out and super().allows(issue)
-
-
 def proposal_for(verdict: Verdict) -> Proposal:
     approved = frozenset([ALL, *(issue.id for issue in verdict.issues)])
+    left_out = frozenset({issue.rule.id for issue in verdict.unselected} - {issue.rule.id for issue in verdict.issues})
     # A rehearsal would take each error that is left out for a new one.
     whole = replace(verdict, issues=[*verdict.issues, *verdict.unselected])
     try:
-        plan = make_plan(whole, _Shown(approved, left_out=frozenset(issue.cause for issue in verdict.unselected)))
+        plan = make_plan(whole, Choice(approved, selection=Selection(ignored=left_out)))
         proposal = Proposal(_repairs(verdict, plan))
     except Exception as error:  # The findings are worth having, whatever a site's template or rule does to the plan.
         return Proposal(failure=describe(error))
