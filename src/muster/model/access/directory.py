@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from muster.model.access import dn, traits
 from muster.model.access.conditions import EVERYONE, NOBODY, Condition, Person
-from muster.model.access.traits import ENTRY, GID, MEMBER_OF, NAME, GroupView, Match, Question, Trait
+from muster.model.access.traits import BY_GID, ENTRY, GID, MEMBER_OF, NAME, GroupView, Match, Question, Trait
 
 Entry = dict[str, list[str]]
 
@@ -127,7 +127,7 @@ class Directory:
                 if self._is_seen(name, view):
                     members = self._members(name, view.nesting, view) if view.by_dn else self._named(group)
                     members += [each for gid in group.get(GID, ()) for each in self._index(GID).get(gid, ())]
-                    for cn in group["cn"] or [dn.first_value(name)]:
+                    for cn in (*(group["cn"] or [dn.first_value(name)]), *(BY_GID + gid for gid in group.get(GID, ()))):
                         index.setdefault(cn if view.is_case_sensitive else cn.lower(), []).extend(members)
         return self._indexes[view]
 

@@ -9,12 +9,11 @@ from functools import cache
 
 from muster.model.access import dn, traits
 from muster.model.access.conditions import EVERYONE, NOBODY, Condition, is_unknown
-from muster.model.access.traits import ENTRY, GID, MEMBER_OF, NAME, UID, Circumstance, Match, Question, Trait
+from muster.model.access.traits import ENTRY, GID, NAME, UID, Circumstance, Match, Question, Trait
 
 _MOST_STEPS = 5000
 _SINGLE_VALUED = frozenset({NAME, ENTRY, *traits.NUMERIC, *traits.CASE_EXACT})
 _ALWAYS_SET = frozenset({NAME, ENTRY, UID, GID})
-_SPELLINGS = {MEMBER_OF: "memberOf", UID: "uidNumber", GID: "gidNumber"}
 _FILLERS = ("someone", "another", "10000", "uid=someone,o=elsewhere")
 
 Answers = dict[Question, bool]
@@ -48,11 +47,11 @@ class Example:
             elif isinstance(question, Trait) and question.attribute == NAME:
                 had += [f"the name {self.attributes[NAME][0]}"] * answer
             elif isinstance(question, Trait) and question.attribute not in ("objectclass", ENTRY):
-                spelt = _SPELLINGS.get(question.attribute, question.attribute)
+                spelt = traits.spelt(question.attribute)
                 values = [each for each in self.attributes[question.attribute] if question.matches(each)]
                 if question.match is Match.GROUP:
                     name = dn.first_value(values[0]) if values else min(question.values)
-                    (had if answer else lacked).append(f"the group {name}")
+                    (had if answer else lacked).append(f"the group {name.replace(traits.BY_GID, 'with gid ')}")
                 elif answer:
                     had.append(f"{spelt}={values[0]}")
                 elif question.match is not Match.AT_MOST and question.attribute != "loginshell":

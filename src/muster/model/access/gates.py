@@ -11,7 +11,7 @@ from muster.model.access.identities import Identities
 from muster.model.access.pam_stack import Outcome, Stack, State, Step, advance, endings
 from muster.model.access.providers import Asking, Check
 from muster.model.access.sshd import Sshd
-from muster.model.access.traits import HAS_JOB, Circumstance, Question, Unknown
+from muster.model.access.traits import HAS_JOB, Circumstance, Question, Unknown, spelt
 from muster.model.host import Host
 from muster.model.sssd.config import Cause, Config
 from muster.model.terms import Answer
@@ -133,7 +133,7 @@ class Gate:
                 trace.chain += [step.cause("unknown"), *(each._replace(text="may decide") for each in outcome.causes)]
                 return None
             action, was = step.action(outcome.code), state
-            effect = f"so {action} more skipped" if action.isdigit() else _EFFECTS.get(action)
+            effect = f"which skips the next {action}" if action.isdigit() else _EFFECTS.get(action)
             effect = "which is ignored" if action == "ignore" and outcome.code != "ignore" else effect
             trace.chain += [step.cause(", ".join(filter(None, (outcome.code, effect)))), *outcome.causes]
             index, state = advance(steps, index, outcome.code, state, start)
@@ -151,7 +151,7 @@ def _doubt(question: Question) -> str:
         return question.reason
     if isinstance(question, Circumstance):
         return f"it depends on whether {question.text}"
-    return f"the user's {'groups are' if question.view else f'{question.attribute} is'} not known"
+    return f"the user's {'groups are' if question.view else f'{spelt(question.attribute)} is'} not known"
 
 
 class Gates:

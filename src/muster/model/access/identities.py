@@ -9,7 +9,7 @@ from muster.formats.sssd_loading import MAIN
 from muster.model.access import providers
 from muster.model.access.conditions import EVERYONE, NOBODY, Condition, all_of, any_of, has, unknown
 from muster.model.access.providers import Check
-from muster.model.access.traits import GID, NAME, Match
+from muster.model.access.traits import BY_GID, GID, NAME, Match
 from muster.model.host import Host
 from muster.model.sssd import options, values
 from muster.model.sssd.config import Cause, Config, Domain
@@ -115,15 +115,26 @@ class Identities:
         """The local accounts that pass one test, and the other users who pass another."""
         return has(NAME, Match.IS, (name for name, each in self.local.items() if local(each))) | ~self.is_local & remote
 
-    def in_group(self, names: Collection[str]) -> Condition:
+    def in_group(self, names: Collection[str], is_by_name: bool = False) -> Condition:
+        """PAM and Slurm look a name up and go by its gid, so a local group hides the directory's. sshd goes by name."""
         groups = [self._groups[name] for name in names if name in self._groups]
         ids = {str(group.id) for group in groups}
         found = has(NAME, Match.IS, (member for group in groups for member in group.members))
         found |= self.where(lambda account: account.gid in ids, has(GID, Match.EQUALS, ids))
         if self.uses_sssd("group"):
-            found |= any_of(self.knows(each) & providers.in_group(each, names) for each in self.domains)
+            hiding = {group.name: group.id for group in groups if not is_by_name and self._asks_files_first}
+            for domain in self.domains:
+                member = providers.in_group(domain, (name for name in names if name not in hiding))
+                for name, gid in hiding.items():
+                    member |= providers.in_group(domain, [name]) & providers.in_group(domain, [f"{BY_GID}{gid}"])
+                found |= self.knows(domain) & member
             found |= NOBODY if self.doubt is None else unknown(f"{MAIN} or a snippet was not read", tuple(names))
         return found | self._elsewhere("group", tuple(names))
+
+    @cached_property
+    def _asks_files_first(self) -> bool:
+        database = self._host.peek(NSSWITCH, nsswitch.parse).databases.get("group")
+        return not (database and database.sources and database.sources[0].name == "sss")
 
     def _elsewhere(self, database: str, names: tuple[str, ...]) -> Condition:
         found = sources(self._host, database)

@@ -63,6 +63,6 @@ def _listed(words: list[str], are_groups: bool, identities: Identities) -> Condi
     doubt = unknown("sshd_config has a pattern for groups or origins", odd) if odd else NOBODY
     plain = [word for word in words if word not in odd]
     if are_groups:
-        return identities.in_group(plain) | doubt
+        return identities.in_group(plain, is_by_name=True) | doubt
     patterns = [word for word in plain if re.search(r"[*?]", word)]
     return has(NAME, Match.IS, set(plain) - set(patterns)) | has(NAME, Match.LIKE, map(str.lower, patterns)) | doubt

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from muster.model.access import dn
 
 NAME, ENTRY, MEMBER_OF, UID, GID = "uid", "dn", "memberof", "uidnumber", "gidnumber"
+BY_GID = "gid:"  # Before a number, it stands for the name of whichever group has that gid.
 DN_VALUED = frozenset({ENTRY, MEMBER_OF, "ismemberof", "manager", "seealso", "nsrole", "nsroledn"})
 NUMERIC = frozenset({UID, GID, "shadowexpire"})
 CASE_EXACT = frozenset({"homedirectory", "loginshell"})
@@ -89,6 +90,10 @@ def normal(attribute: str, value: str) -> str | None:
     if attribute in NUMERIC:
         return str(int(value)) if is_number(value.strip()) else None
     return value.strip() if attribute in CASE_EXACT else dn.fold(value)
+
+
+def spelt(attribute: str) -> str:
+    return {MEMBER_OF: "memberOf", UID: "uidNumber", GID: "gidNumber"}.get(attribute, attribute)
 
 
 def is_number(text: str) -> bool:

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Hashable
+from dataclasses import replace
 
 from muster.model.access import dn, filters, providers
 from muster.model.access.conditions import Person
@@ -87,7 +88,10 @@ class JobFixes:
         login = self._repairs.effect(host, rewrites).login
         if login.exists:
             return manual(f"{summary} (no list of groups and users keeps logins as they are: choose su)")
-        return self._checked(host, blockage, summary, rewrites)
+        fix = self._checked(host, blockage, summary, rewrites)
+        is_assumed = any(each.edit.path == TABLE for each in rewrites) and not self._access.directory
+        caveat = " That holds if the table's groups are POSIX groups: with no directory, this was not checked."
+        return replace(fix, effect=fix.effect + caveat) if is_assumed and fix.effect else fix
 
     def _checked(self, host: Host, blockage: Blockage, summary: str, rewrites: list[Rewrite]) -> Fix:
         after, submitter = self._repairs.effect(host, rewrites).after, blockage.submitter.gates

@@ -117,9 +117,7 @@ def _mended(line: str, reason: str) -> list[NewLines]:
         return [edits.plain(section[2]), edits.plain(section[1])]
     if (option := re.fullmatch(r"(\w+)(?:\s*:\s*|\s+)(\S.*)", bare)) and options.homes(option[1].lower()):
         return [edits.option(option[1], option[2])]
-    # An option's bare name, or the rest of a wrapped value, must not simply vanish.
-    is_prose = re.fullmatch(r"[A-Za-z][A-Za-z .,'!-]*", bare) and " " in bare
-    return [edits.disabled(line)] if is_prose else []
+    return []
 
 
 @rule("sssd-no-domain", Severity.ERROR, f"No domains configured; or {NO_START}")

@@ -35,7 +35,7 @@ class Shift(NamedTuple):
         return bool(self.gain.total or self.loss.total) or self.gain.exists != self.loss.exists
 
     def __str__(self) -> str:
-        return f"gained by {self.gain}; lost by {self.loss}"
+        return f"who gains: {self.gain}; who loses: {self.loss}"
 
 
 class Effect(NamedTuple):
@@ -89,10 +89,10 @@ class Repairs:
         effect = self.effect(host, rewrites, modes)
         if reason := self._obstacle(host, rewrites, effect):
             return manual(f"{summary} (Muster refuses to: {reason})")
-        told = [f"login is {effect.login}"]
-        told += [f"job start is {effect.job}"] if host in self._cluster.system(Slurm).compute_nodes else []
+        told = [f"Login, {effect.login}."]
+        told += [f"Job start, {effect.job}."] if host in self._cluster.system(Slurm).compute_nodes else []
         changes: tuple[Change, ...] = (*(each.edit for each in rewrites), *modes)
-        said = "nobody gains or loses access" if effect.is_nothing else "; and ".join(told)
+        said = "Nobody gains or loses access." if effect.is_nothing else " ".join(told)
         is_edited = kind is FixClass.REVIEW or bool(rewrites)
         services = self._services(any(_is_sssds(each.path) for each in changes), is_edited)
         return Fix(kind, summary, ROLE, changes, services, afterwards, said)

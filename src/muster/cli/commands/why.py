@@ -1,0 +1,80 @@
+"""Say whether a user can log in to a host, and whether their batch job can start there.
+
+It prints the files and lines that decide each. The exit code is 0 if both answers are yes, 1 if one is no, and 3
+if one is unknown.
+"""
+
+import argparse
+from typing import Any
+
+from muster.cli import sources
+from muster.cli.status import ERRORS_FOUND, NO_ERRORS, NOT_ALL_READ
+from muster.failure import MusterError, suggestion
+from muster.model.access.inquiry import Inquiry, Reply
+from muster.model.cluster import Cluster
+from muster.model.terms import Answer, Place
+from muster.report import json_report
+from muster.report.terminal import printable, wrap
+
+EXAMPLES = """\
+muster why alice node07 -i site.yml -e muster_directory_ldif=people.ldif
+muster why alice node07 friday.snapshot --format json"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("user", metavar="USER")
+    parser.add_argument("host", metavar="HOST")
+    sources.add_arguments(parser)
+    parser.add_argument("--format", choices=("text", "json"), default="text")
+
+
+def run(options: argparse.Namespace) -> int:
+    cluster = Cluster(sources.load(options))
+    host = cluster.inventory.get(options.host)
+    if host is None or host.record.is_skipped:
+        hint = suggestion(options.host, cluster.inventory.keys() - {options.host})
+        raise MusterError(f"{options.host} is not among the hosts{hint}")
+    inquiry = Inquiry(cluster, options.user, host)
+    login, job = inquiry.login(), inquiry.job()
+    if options.format == "json":
+        asked = {"version": json_report.VERSION, "user": options.user, "host": host.name, "basis": inquiry.basis}
+        print(json_report.dumps(asked | {"login": _as_json(cluster, login), "job": _as_json(cluster, job)}))
+    else:
+        blocks = [
+            [f"Can {options.user} log in to {host.name}? {_word(login)}", *_as_text(cluster, login)],
+            [f"Can {options.user}'s batch job start on {host.name}? {_word(job)}", *_as_text(cluster, job)],
+            wrap(inquiry.basis, ""),
+        ]
+        print("\n\n".join("\n".join(map(printable, block)) for block in blocks))
+    answers = {login.answer, job.answer}
+    return ERRORS_FOUND if Answer.NO in answers else NOT_ALL_READ if Answer.UNKNOWN in answers else NO_ERRORS
+
+
+def _word(reply: Reply) -> str:
+    return f"{reply.answer.value.capitalize()}." if reply.answer is not None else "It runs no Slurm jobs."
+
+
+def _as_json(cluster: Cluster, reply: Reply) -> dict[str, Any]:
+    chain = [
+        {"host": place.host, "path": place.path, "line": place.line, "text": _quote(cluster, place), "result": result}
+        for place, result in reply.chain
+    ]
+    refused_by = reply.refused_by and vars(reply.refused_by)
+    answer = None if reply.answer is None else reply.answer.value
+    return {"answer": answer, "chain": chain, "refused_by": refused_by, "notes": reply.notes}
+
+
+def _as_text(cluster: Cluster, reply: Reply) -> list[str]:
+    rows = []
+    for place, result in reply.chain:
+        where = (
+            f"{place.host} " * (place.host != reply.host) + f"{place.path or ''}" + f":{place.line}" * bool(place.line)
+        )
+        rows.append(f"{'>' if place == reply.refused_by else ' '} {where}  {_quote(cluster, place)}".rstrip())
+        rows += [f"      {result}"] if result else []
+    return rows + [row for note in reply.notes for row in wrap(note)]
+
+
+def _quote(cluster: Cluster, place: Place) -> str:
+    line = cluster.inventory[place.host].line_text(place.path, place.line) if place.path and place.line else None
+    return " ".join((line or "").split())
