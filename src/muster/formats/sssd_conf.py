@@ -12,7 +12,7 @@ INDENTED = "a comment or a section's name must start in the first column"
 _SECRET_NAME = re.compile(r"auth?t?ok|ldap_default_(?!bind)|passw|secret|bindpw|token", re.IGNORECASE)
 _HARMLESS_NAME = re.compile(
     r"(_type|_age|_opts|_prompt|_endpoint|_if_offline|_expiration|_files|_passwd|_passwords|_account_password"
-    r"|tokengroups|_secrets)\Z",
+    r"|tokengroups|kpasswd|_secrets)\Z",
     re.IGNORECASE,
 )
 _IN_PROSE = re.compile(
@@ -109,6 +109,10 @@ def redact(data: bytes, hide: Callable[[bytes], str]) -> bytes:
             # With no = of its own, the line is cut at one in the password.
             rest = re.sub(r"\A\W*\w*[\s:]*", "", text) if re.search(r"[\s:]", option.key) else option.value
             return hidden(text, rest.rstrip(BLANKS))
+        above = options.get(line.number - 1)
+        is_wrapped = above and is_secret(above.key) and not above.value
+        if option and "_" not in option.key and (is_wrapped or option.value == "="):  # A password with a = in it.
+            return hide(lines.encode(text)) + "="
         if line.number in headers or (option and not re.search(r"\s[#;]", option.value)):
             return text
         bare = text.strip(BLANKS + lines.BYTE_ORDER_MARK)
