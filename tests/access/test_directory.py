@@ -46,7 +46,9 @@ def test_a_broken_export_is_an_unknown_and_the_filters_still_speak(site, text, r
 
 
 def test_only_what_access_depends_on_is_kept(site):
-    site.swap(EVERY, SSSD, "ldap_schema", f"ldap_user_search_base = {BASE}??(|(uid=*)(ou=a)(userPassword=*))\nldap_schema")
+    site.swap(
+        EVERY, SSSD, "ldap_schema", f"ldap_user_search_base = {BASE}??(|(uid=*)(ou=a)(userPassword=*))\nldap_schema"
+    )
     site.ldif.write_text(LDIF + user_entry("cy", 5004, more="ou: physics\nmail: cy@a\nuserPassword: hunter2\n"))
     snapshot = site.cluster().snapshot
     kept = snapshot.contents[snapshot.attachments["directory"].content]

@@ -75,7 +75,9 @@ def passes(tree, user):
 def test_a_comparison_is_that_of_trying_every_kind_of_user(first, second):
     found = compare(condition(written(first)), condition(written(second)))
     for example, one, other in ((found.only_first, first, second), (found.only_second, second, first)):
-        assert (example is not None) == any(passes(one, user) and not passes(other, user) for user in EVERY_KIND_OF_USER)
+        assert (example is not None) == any(
+            passes(one, user) and not passes(other, user) for user in EVERY_KIND_OF_USER
+        )
         if example:
             user = EVERY_KIND_OF_USER[0] | example.attributes
             assert (passes(one, user), passes(other, user)) == (True, False)
@@ -87,7 +89,11 @@ def test_a_comparison_is_that_of_trying_every_kind_of_user(first, second):
         "(!" * 5000 + A + ")" * 5000,
         "(&" + "".join(f"(a{n}=1)" for n in range(5000)) + ")",
         # The order of the first clause is the worst for the second.
-        "(&(|" + "".join(f"(a{n}=*)" for n in range(30)) + ")(|" + "".join(f"(&(a{n}=*)(b{n}=*))" for n in range(30)) + "))",
+        "(&(|"
+        + "".join(f"(a{n}=*)" for n in range(30))
+        + ")(|"
+        + "".join(f"(&(a{n}=*)(b{n}=*))" for n in range(30))
+        + "))",
     ],
     ids=["deep", "long", "tangled"],
 )

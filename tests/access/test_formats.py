@@ -7,11 +7,14 @@ from muster.model.access import dn, filters
 from muster.model.sssd import options, values
 
 PIECES = (
-    b"\n|\r\n| |\t|#|;|//|/*|*/|=|:|[|]|\\|(|)|\"|sssd|domain/a|ldap_default_authtok|password|account|include|@include"
+    b'\n|\r\n| |\t|#|;|//|/*|*/|=|:|[|]|\\|(|)|"|sssd|domain/a|ldap_default_authtok|password|account|include|@include'
     b"|success=1|pam_sss.so|Match|x|\xef\xbb\xbf|\xff"
 ).split(b"|")
 FILES = st.one_of(st.binary(), st.lists(st.sampled_from(PIECES), max_size=60).map(b"".join))
-TEXTS = st.lists(st.sampled_from([*"()&|!=*\\,+ :~<>#\"'?", "uid", "memberOf", "uidNumber", "cn=a", "2a", "1", "\udcff", "é"]), max_size=25).map("".join)
+TEXTS = st.lists(
+    st.sampled_from([*"()&|!=*\\,+ :~<>#\"'?", "uid", "memberOf", "uidNumber", "cn=a", "2a", "1", "\udcff", "é"]),
+    max_size=25,
+).map("".join)
 
 
 def hide(secret):
@@ -64,7 +67,9 @@ def test_no_other_option_is_taken_for_a_secret():
 
 
 def test_a_pam_modules_password_is_hidden():
-    assert pam.redact(b"account required pam_mysql.so user=a passwd=s3cret db=b\n", hide).endswith(b"passwd=<hidden> db=b\n")
+    assert pam.redact(b"account required pam_mysql.so user=a passwd=s3cret db=b\n", hide).endswith(
+        b"passwd=<hidden> db=b\n"
+    )
 
 
 @given(text=TEXTS)

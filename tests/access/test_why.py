@@ -104,5 +104,9 @@ def test_show_gives_each_values_file_and_line(site, muster):
     site.snippet("c1", "[Domain/HPC]\nLDAP_Schema = ad\n")
     site.snippet("c1", "[domain/hpc]\nldap_schema = ipa\n", "0644", "/etc/sssd/conf.d/open.conf")
     shown = json.loads(muster("show", site.top, "--host", "c1", "sssd", "--format", "json")[1])
-    assert shown["settings"]["domain/hpc/ldap_schema"] == {"value": "ad", "path": "/etc/sssd/conf.d/50-site.conf", "line": 2}
+    assert shown["settings"]["domain/hpc/ldap_schema"] == {
+        "value": "ad",
+        "path": "/etc/sssd/conf.d/50-site.conf",
+        "line": 2,
+    }
     assert (shown["domains"], shown["ignored"]) == (["hpc"], ["/etc/sssd/conf.d/open.conf"])

@@ -53,9 +53,7 @@ def test_an_open_snippet_is_left_out_and_lets_everyone_in(site):
     site.heals()
 
 
-@pytest.mark.parametrize(
-    "line", [b"cache_credentials true", b"  # the cache", b"# caf\xe9", b"[nss] # names"]
-)
+@pytest.mark.parametrize("line", [b"cache_credentials true", b"  # the cache", b"# caf\xe9", b"[nss] # names"])
 def test_one_bad_line_stops_sssd_and_is_mended(site, line):
     site.write("c2", SSSD, site.read("c2", SSSD).encode() + line + b"\n")
     site.fires("sssd-syntax", "c2", SSSD, FILTER_LINE + 1, fix="review")
