@@ -189,15 +189,9 @@ def concurrent_edit(top, number):
     with open(host.etc / EDITED[1], "ab") as file:
         file.write(line)
     answer = child.finish()
-    if line not in host.look()[EDITED[1]][0]:
-        # No lock binds an editor, so the instant between the last look and the rename is open.
-        assert child.step == "rename"
-        outcome = "committed, and the edit lost"
-    else:
-        for states in (host.old, host.new):
-            states[EDITED[1]] = (states[EDITED[1]][0] + line, *states[EDITED[1]][1:])
-        outcome = "undone at once" if "refused" in answer else "committed"
-    _judge_survivor(host, answer)
+    for states in (host.old, host.new):  # The edit must outlive this run and the next.
+        states[EDITED[1]] = (states[EDITED[1]][0] + line, *states[EDITED[1]][1:])
+    outcome = _judge_survivor(host, answer)
     converge(host)
     return outcome
 

@@ -15,7 +15,7 @@ TRIALS = [
     (kinds.read_only_file_system, 40, AT_ONCE),
     (kinds.immutable_file, 40, AT_ONCE),
     (kinds.failing_reload, 1, AT_ONCE),
-    (kinds.concurrent_edit, 40, AT_ONCE),
+    (kinds.concurrent_edit, 125, AT_ONCE),
     (kinds.concurrent_run, 40, "committed"),
     (dropped_ssh, 1, "committed"),
 ]

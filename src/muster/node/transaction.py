@@ -90,9 +90,23 @@ class Transaction:
                 files.prepare(self._root.real(change.path), change.after)
         for change, entry in zip(self._changes, self.journal.document["files"]):
             with _naming(change.path):
-                if not is_as(self._root, entry, "before"):
-                    raise Refusal("{} has changed since it was read".format(change.path))
-                files.switch(self._root.real(change.path), change.after)
+                self._switch(change, entry)
+
+    def _switch(self, change: Change, entry: Json) -> None:
+        """No lock binds an editor, so the old file is held open, and a write to it at the last instant is seen."""
+        real, stale = self._root.real(change.path), Refusal("{} has changed since it was read".format(change.path))
+        with contextlib.ExitStack() as stack:
+            old = None
+            if change.before and change.before.data is not None and os.path.isfile(real):
+                old = stack.enter_context(open(real, "rb"))
+            if not is_as(self._root, entry, "before"):
+                raise stale
+            files.switch(real, change.after)
+            edited = change.before._replace(data=old.read()) if old and change.before else change.before
+        if edited != change.before:
+            files.prepare(real, edited)
+            files.switch(real, edited)
+            raise stale
 
     @contextlib.contextmanager
     def _undoing(self, kind: type) -> Iterator[None]:
@@ -111,7 +125,7 @@ def recover(root: Root, state: str) -> List[str]:
     notes = []
     for journal in reversed(journals(state)):
         if journal.is_open:
-            journal.check_version()
+            journal.check_details()
             notes += ["undid the interrupted run " + journal.run, *undo(root, journal, "it was interrupted")]
     return notes
 
