@@ -1,6 +1,8 @@
 import time
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from sites import CONFIG, NODES
 
 from muster.rules.managed import claims
@@ -55,6 +57,15 @@ def test_a_header_that_claims_the_file(header, tool):
 )
 def test_a_header_that_does_not(header):
     assert claims(f"{header}\na = 1\n".encode()) == []
+
+
+@given(
+    st.lists(st.sampled_from([b"#", b";", b"\n", b"\r", b" ", b"\xff", b"BEGIN ansible", b"END managed"])).map(b"".join)
+)
+def test_any_bytes_give_claims_that_begin_and_end_on_comments(data):
+    texts = data.split(b"\n")
+    for claim in claims(data):
+        assert claim.first == 0 or all(texts[at - 1].strip()[:1] in (b"#", b";") for at in (claim.first, claim.last))
 
 
 def test_a_managed_file_gets_a_finding_that_says_so_and_no_unapproved_edit(site):

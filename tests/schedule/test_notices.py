@@ -110,6 +110,11 @@ def test_the_stored_version_1_state_has_its_notice_sent_and_its_finding_cleared(
     assert night() == [{"appeared": [f"{RULE} n1"]}, {"cleared": [f"{RULE} n1"]}]
 
 
+def test_a_damaged_notice_holds_up_no_other(night, stored):
+    stored.write_text(stored.read_text().replace('"troubles": []', '"x": []'))
+    assert (night(), "a damaged notice was dropped" in night.error) == ([{"cleared": [f"{RULE} n1"]}], True)
+
+
 def test_a_newer_state_is_refused_and_kept(night, stored):
     stored.write_text(newer := stored.read_text().replace('"version": 1', '"version": 2', 1))
     assert (night(), night.status, stored.read_text()) == ([], 2, newer)

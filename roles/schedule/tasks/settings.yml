@@ -9,15 +9,20 @@
   check_mode: false
   changed_when: false
 
+# A parent that is there already, such as /var/lib, must keep its mode.
+- name: Make the parent of its state directory
+  ansible.builtin.command:
+    argv: [install, -d, -m, "0755", --, "{{ schedule_state_directory | dirname }}"]
+    creates: "{{ schedule_state_directory | dirname }}"
+
 - name: Make its directories
   ansible.builtin.file:
     path: "{{ item.path }}"
     state: directory
     owner: "{{ item.owner | default(omit) }}"
-    mode: "{{ item.mode | default(omit) }}"
+    mode: "{{ item.mode }}"
   loop:
     - {path: /etc/muster, mode: "0755"}
-    - {path: "{{ schedule_state_directory | dirname }}"}
     - {path: "{{ schedule_state_directory }}", owner: "{{ schedule_user }}", mode: "0700"}
   loop_control:
     label: "{{ item.path }}"

@@ -68,7 +68,7 @@ def _to_restore(root: Root, request: Json, state: str) -> Tuple[Optional[journal
     earlier = next((each for each in journals if each.run == request["of"]), None)
     if earlier is None:
         return None, None
-    earlier.check_version()
+    earlier.check_details()
     if earlier.document["state"] == journal.UNDONE:
         return earlier, None
     entries = [entry for entry in earlier.document["files"] if not transaction.is_as(root, entry, "before")]

@@ -9,12 +9,18 @@ from typing import Iterator, List, Optional
 
 from .files import Refusal, State, discard, make_directory, replace, sync_directory
 from .root import digest
+from .shapes import NOTHING, NUMBER, fits
 from .survey import Json
 
 FORMAT, VERSION = "muster-journal", 1
 OPEN, COMMITTED, UNDONE = "open", "committed", "undone"
 ALWAYS_KEPT = 10
-_FIELDS = {"version", "time", "state", "reloaded", "files", "services"}
+_OUTLINE = {"version": int, "time": NUMBER, "state": str, "reloaded": bool, "files": [{"path": str}]}
+_STATE = (NOTHING, {"digest": (str, NOTHING), "mode": int, "uid": int, "gid": int, "xattrs": {str: str}})
+_DETAILS = {
+    "files": [{"before": _STATE, "after": _STATE, "new_directories": [str]}],
+    "services": [{"name": str, "options": {str: str}, "before": dict}],
+}
 _SPARE_ROOM = 128 * 1024  # For the journal itself, and for rounding up to blocks.
 _LOCK_WAIT = 2  # Seconds. Validation holds the lock for an instant.
 
@@ -46,6 +52,12 @@ class Journal:
                     self.run, self.document.get("version"), VERSION
                 )
             )
+
+    def check_details(self) -> None:
+        """Before any file is restored from it."""
+        self.check_version()
+        if not fits(self.document, _DETAILS):
+            raise _damaged(os.path.join(self.directory, "journal.json"))
 
     def update(self, **fields: object) -> None:
         document = dict(self.document, **fields)
@@ -102,14 +114,18 @@ def journals(state: str) -> List[Journal]:
         try:
             with open(path, "rb") as file:
                 document = dict(json.loads(file.read().decode()))
-            if document.get("version", VERSION) == VERSION and not document.keys() >= _FIELDS:
+            if document.get("version", VERSION) == VERSION and not fits(document, _OUTLINE):
                 raise ValueError
             found.append(Journal(os.path.dirname(path), document))
         except (FileNotFoundError, NotADirectoryError):
             continue
         except (ValueError, TypeError):
-            raise Refusal("{} is damaged: check that run's files, and move its directory away".format(path)) from None
+            raise _damaged(path) from None
     return found
+
+
+def _damaged(path: str) -> Refusal:
+    return Refusal("{} is damaged: check that run's files, and move its directory away".format(path))
 
 
 def interrupted(state: str) -> List[Journal]:

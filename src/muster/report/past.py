@@ -9,7 +9,7 @@ from muster.report.terminal import fold, printable
 from muster.state import history
 from muster.state.history import PastRun
 
-_WORDS = {history.STARTED: "interrupted", history.UNDONE: "failed and undone"}
+_WORDS = {history.STARTED: "interrupted, or its end was not heard", history.UNDONE: "failed and undone"}
 
 
 def as_document(runs: list[PastRun]) -> dict[str, Any]:
@@ -31,7 +31,7 @@ def _run(run: PastRun) -> Iterator[str]:
     for name, event in run.hosts.items():
         what = f"{_WORDS.get(event['state'], event['state'])}: {', '.join(event['files']) or 'a reload alone'}"
         why = [f"{each['rule']}: {each['message']}" for each in event["findings"]]
-        alike[what, *why, *filter(None, [event.get("reason")])].append(name)
+        alike[what, *why, *map(str, filter(None, [event.get("reason")]))].append(name)
     for (what, *why), names in alike.items():
         yield f"  {fold(names)} {what}"
         yield from (f"    {each}" for each in why)

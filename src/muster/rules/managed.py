@@ -1,5 +1,6 @@
 """What a file's comments say of the tools that write it."""
 
+import codecs
 import math
 import re
 from collections.abc import Iterator
@@ -10,7 +11,6 @@ from muster.formats import lines
 _HEADER_LINES, _LONGEST_COMMENT = 15, 500
 _NAMES = {"cmd": "bright", "manage_etc_hosts": "cloud-init"}
 _TOOLS = "ansible|authconfig|authselect|bright|cfengine|chef|cloud-init|cmd|confluent|puppet|salt|warewulf|xcat"
-_COMMENT = re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*[#;](.*)", re.MULTILINE)
 
 
 def _pattern(text: str) -> re.Pattern[str]:
@@ -42,7 +42,7 @@ class Claim:
 
 
 def claims(data: bytes) -> list[Claim]:
-    comments = dict(_comments(data))
+    comments = dict(sorted(_comments(data)))
     parts = list(_parts(comments))
     header = {
         number: text
@@ -55,10 +55,13 @@ def claims(data: bytes) -> list[Claim]:
 
 
 def _comments(data: bytes) -> Iterator[tuple[int, str]]:
-    number, position = 1, 0
-    for match in _COMMENT.finditer(data):
-        number, position = number + data.count(b"\n", position, match.start()), match.start()
-        yield number, lines.decode(match[1][:_LONGEST_COMMENT]).strip()
+    for mark in (b"#", b";"):  # Searching for one byte is quick, and an /etc/hosts can be long.
+        number, end = 1, 0
+        while (found := data.find(mark, end)) >= 0:
+            number += data.count(b"\n", end, found)
+            start, end = data.rfind(b"\n", 0, found) + 1, max(0, data.find(b"\n", found)) or len(data)
+            if not data[start:found].removeprefix(codecs.BOM_UTF8).strip():
+                yield number, lines.decode(data[found + 1 : min(end, found + _LONGEST_COMMENT)]).strip()
 
 
 def _whole(header: dict[int, str]) -> list[Claim]:

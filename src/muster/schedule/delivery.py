@@ -29,7 +29,7 @@ def enqueue(state: State, notice: Json, settings: Settings) -> None:
 
 def deliver(state: State, settings: Settings) -> list[str]:
     """The oldest first. Gives the reason for each channel that failed."""
-    channels, failures = _channels(settings), {}
+    channels, failures, dropped = _channels(settings), {}, []
     for pending in state.outbox:
         for name in list(pending.channels):
             try:
@@ -37,10 +37,12 @@ def deliver(state: State, settings: Settings) -> list[str]:
                     channels[name](pending.notice, settings)
             except (OSError, UnicodeError, http.client.HTTPException) as error:
                 failures[name] = f"the {name} was not delivered, and the next run will try again: {_cause(error)}"
+            except (LookupError, TypeError, ValueError, AttributeError):  # It would hold up all later notices for ever.
+                dropped = ["a damaged notice was dropped"]
             if name not in failures:
                 pending.channels.remove(name)
     state.outbox = [pending for pending in state.outbox if pending.channels]
-    return list(failures.values())
+    return [*failures.values(), *dropped]
 
 
 def _channels(settings: Settings) -> dict[str, Callable[[Json, Settings], None]]:

@@ -6,9 +6,17 @@ from pathlib import Path
 
 from muster.failure import MusterError
 from muster.node.files import replace
+from muster.node.shapes import NOTHING, NUMBER, fits
 from muster.node.survey import Json
 
 FORMAT, VERSION = "muster-schedule-state", 1
+_KNOWN = dict.fromkeys(("rule", "severity", "message", "fix_class"), str)
+_SHAPE = {
+    "last_good_run": (NUMBER, NOTHING),
+    "findings": {str: {**_KNOWN, "hosts": [str], "witnesses": [str], "doubts": [str]}},
+    "troubles": {str: [str]},
+    "outbox": [{"notice": dict, "channels": [str]}],
+}
 
 
 class DamagedState(MusterError):
@@ -47,15 +55,14 @@ def load(path: Path) -> State:
         document = json.loads(path.read_bytes())
         if document["format"] == FORMAT and (found := document["version"]) != VERSION:
             raise MusterError(f"{path} is version {found} state, and this Muster reads version {VERSION}: upgrade it")
-        return State(
-            document["last_good_run"] and float(document["last_good_run"]),
-            {id: Known(**each) for id, each in document["findings"].items()},
-            {stage: list(map(str, each)) for stage, each in document["troubles"].items()},
-            [Pending(dict(each["notice"]), list(each["channels"])) for each in document["outbox"]],
-        )
+        if not fits(document, _SHAPE):
+            raise ValueError
+        findings = {id: Known(**each) for id, each in document["findings"].items()}
+        outbox = [Pending(**each) for each in document["outbox"]]
+        return State(document["last_good_run"], findings, document["troubles"], outbox)
     except FileNotFoundError:
         return State()
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except (ValueError, LookupError, TypeError):
         raise DamagedState(f"{path} was damaged, so every finding is told afresh") from None
 
 

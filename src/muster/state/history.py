@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from muster.failure import MusterError
+from muster.node.shapes import NOTHING, NUMBER, fits
 from muster.node.survey import Json
 from muster.snapshot.records import Snapshot
 from muster.state import directory
@@ -18,6 +19,8 @@ from muster.state import directory
 FORMAT, VERSION = "muster-history", 1
 STARTED, REPAIRED, REFUSED, UNDONE, ROLLED_BACK = "started", "repaired", "refused", "undone", "rolled back"
 MEMORY_DAYS = 30  # How long a repair that did not last is held against the next.
+_HEADER = {"time": NUMBER, "user": str, "rolls_back": (str, NOTHING)}
+_EVENT = {"host": str, "state": str, "files": [str], "findings": [{"cause": str, "rule": str, "message": str}]}
 
 
 @dataclass(frozen=True)
@@ -107,12 +110,9 @@ def _read_run(path: Path) -> PastRun | None:
             raise MusterError(
                 f"{path} is version {header['version']} history, and this Muster reads version {VERSION}: upgrade it"
             )
+        if not fits(header, _HEADER) or not fits(events, [_EVENT]):
+            raise ValueError
         hosts = {event["host"]: event for event in events}
-        for event in hosts.values():
-            if not {*event} >= {"state", "files"} or any(
-                {"cause", "rule", "message"} - {*x} for x in event["findings"]
-            ):
-                raise ValueError
         return PastRun(path.stem, header["time"], header["user"], header["rolls_back"], hosts)
     except OSError as error:
         raise MusterError(f"can't read the history {path}: {error.strerror}") from None
