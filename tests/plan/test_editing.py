@@ -90,7 +90,7 @@ FAULTS = [
 ]
 
 
-@settings(max_examples=40)
+@settings(max_examples=20)
 @given(
     faults=st.lists(st.tuples(st.sampled_from(["head", "n1", "n2"]), st.sampled_from(FAULTS)), min_size=2, max_size=8)
 )

@@ -51,18 +51,18 @@ def test_hosts_go_one_by_one_until_one_has_proved_the_change(tmp_path, monkeypat
     assert [turns.wait(directory, each) is None for each in parts[1:]] == [True, n3_may_go, False, False]
 
 
-def repaired(site):
+def sound(site):
     return [name for name in MOMS.split() if "*:/home " in site.read(name, CONFIG)]
 
 
 def test_a_failed_probe_on_the_canary_is_undone_and_no_other_host_is_touched(site, muster):
-    site.swap(MOMS, *SLASH)
+    site.swap("n1 n2 n3", *SLASH)
     site.write("n1", "/fragile", "")
-    with Running(site, MOMS) as running:
+    with Running(site, "n1 n2 n3") as running:
         status, output, _ = muster("fix", "-i", running.inventory, "--apply")
-    assert (status, repaired(site)) == (2, [])
+    assert (status, sound(site)) == (2, ["n4", "n5"])
     assert "n1: refused: pbs_mom stopped after its SIGHUP" in output
-    assert "n[2-5]: refused: the rollout stopped at n1" in output
+    assert "n[2-3]: refused: the rollout stopped at n1" in output
     assert [name for name in MOMS.split() if site.path(name, "/var/lib/muster").exists()] == ["n1"]
 
 
@@ -71,7 +71,7 @@ def test_a_failed_probe_in_a_batch_stops_the_next_even_with_fewer_forks_than_the
     site.write("n3", "/fragile", "")
     with Running(site, MOMS) as running:
         status, output, _ = muster("fix", "-i", running.inventory, "--apply", "--forks", 1)
-    assert (status, repaired(site)) == (2, ["n1", "n2"]), output
+    assert (status, sound(site)) == (2, ["n1", "n2"]), output
     assert "n[4-5]: refused: the rollout stopped at n3" in output
     assert site.read("n1", "/loaded") == site.read("n1", CONFIG)
     assert [json.loads(each.read_text())["state"] for each in running.journals("n3")] == ["undone"]
