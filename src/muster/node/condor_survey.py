@@ -17,9 +17,11 @@ UTF_16 = "Saved as UTF-16"
 _RESOLVER_LIMIT = 5  # Seconds.
 _SECRET = re.compile(
     rb"((?:PASSWORD|PASSWD|SECRET|SECRET_ACCESS_KEY|API_?KEY|_TOKEN)[ \t]{0,40}=[ \t]{0,40})"
-    rb"(?![\"']?(?:true|false)\b|[\"']?[$/]|=)(\S(?:[^\r\n]*[^\s\\])?)|()(\beyJ[\w-]{1,999}\.[\w-]+\.[\w-]+)",
+    rb"(?![\"']?(?:true|false)\b|[\"']?[$/]|[?!]?=)(?=\S)((?:.*\\[ \t\r]*\n)*.*)"
+    rb"|\beyJ[\w-]{1,999}\.[\w-]+\.[\w-]+",
     re.IGNORECASE,
 )
+_PIECE = re.compile(rb"[^\s\\](?:[^\r\n]*[^\s\\])?")  # One line's share of it, without the backslash that continues it.
 
 
 class CondorSurvey(Files):
@@ -65,7 +67,8 @@ class CondorSurvey(Files):
 
     def _redact(self, data: bytes) -> bytes:
         def hidden(match: Match[bytes]) -> bytes:
-            return (match.group(1) or b"") + self.survey.hide(match.group(2) or match.group(4)).encode()
+            secret = match.group(2) or match.group()
+            return (match.group(1) or b"") + _PIECE.sub(lambda piece: self.survey.hide(piece.group()).encode(), secret)
 
         return _SECRET.sub(hidden, data)
 

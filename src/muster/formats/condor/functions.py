@@ -131,14 +131,15 @@ def _path_part(expansion: Expansion, function: str, body: str) -> str:
     if "w" in letters or "u" in letters:
         path = path.replace("/", "\\") if letters.rfind("w") > letters.rfind("u") else path.replace("\\", "/")
     separators = "/\\" if expansion.macros.defaults.get("ISWINDOWS") == "true" else "/"
-    if "\\" in path and separators == "/" and set(letters) & set("pdnx"):
-        raise Unsupported("splits a Windows path on another system")
     cut = max(path.rfind(each) for each in separators) + 1
     directory, name = path[:cut], path[cut:]
     if suffix is not None and name.lower().endswith(suffix.lstrip().lower()):
         return name[: len(name) - len(suffix.lstrip())]
     quote = "" if "q" not in letters else "'" if "a" in letters else '"'
-    return quote + _choose_parts(letters, directory, name) + quote
+    part = _choose_parts(letters, directory, name)
+    if (quote and path and not part) or (quote and not path and letters != "q") or name.startswith("."):
+        raise Unsupported("asks for a part that the path does not have")
+    return quote + part + quote
 
 
 def _choose_parts(letters: str, directory: str, name: str) -> str:

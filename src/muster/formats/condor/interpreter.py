@@ -153,6 +153,8 @@ class Interpreter:
         return None
 
     def _refuse(self, frame: _Frame, statement: Statement, reason: str) -> None:
+        if statement.text.startswith(tuple(BLANKS)):
+            reason = "the last line is indented, and has no newline"
         if frame.doubt_here:
             self.macros.lose_sight(frame.doubt_here or "")
         else:
@@ -186,8 +188,6 @@ class Interpreter:
                 return self.macros.lose_sight(expanded.doubt)
             name = expanded.text
         if not _NAME.fullmatch(name):
-            if not name and statement.text[0] in BLANKS:
-                raise Fault("the last line is indented, and has no newline")
             raise Fault("a name may hold only letters, digits, `_`, `.` and `/`")
         append = _APPEND.fullmatch(statement.between) if statement.between else None
         if append and (self.version is None or self.version >= _HAS_APPEND):

@@ -19,6 +19,8 @@ _EARLY_AND_FINAL = "TILDE SUBSYSTEM LOCALNAME DETECTED_CPUS"
 _AFTER_ROOT_FILE = "HOSTNAME FULL_HOSTNAME"
 _FINAL = "USERNAME REAL_UID REAL_GID PID PPID IP_ADDRESS IP_ADDRESS_IS_IPV6 IPV4_ADDRESS IPV6_ADDRESS"
 DETECTED = frozenset(" ".join([_EARLY, _EARLY_AND_FINAL, _AFTER_ROOT_FILE, _FINAL]).split())
+_DOMAINS = ("UID_DOMAIN", "FILESYSTEM_DOMAIN")  # Left empty, they are the host's own name.
+_READ_AT_ONCE = ("NETWORK_INTERFACE", "NETWORK_HOSTNAME", "DEFAULT_DOMAIN_NAME", *_DOMAINS)
 _SUBSYSTEM_TESTS = frozenset(["SUBSYSTEM", "LOCALNAME", "ISTOOL", *("IS" + each for each in DAEMONS)])
 
 
@@ -52,11 +54,7 @@ class Reading(Interpreter):
         self._finish()
 
     def value(self, name: str) -> Value:
-        value = self.macros.value(name)
-        if name.upper() in ("UID_DOMAIN", "FILESYSTEM_DOMAIN") and value.known == "":
-            own = self.macros.value("FULL_HOSTNAME")
-            return value._replace(text=own.text, doubt=own.doubt)
-        return value
+        return self.macros.value(name)
 
     def is_true(self, name: str) -> Optional[bool]:
         """None where that is unknown, or it is set to something else than a boolean."""
@@ -180,6 +178,12 @@ class Reading(Interpreter):
     def _finish(self) -> None:
         if self.macros.subsystem != TOOL and self.is_true("ENABLE_PERSISTENT_CONFIG"):
             self._read_persistent()
+        for value in map(self.macros.value, _READ_AT_ONCE):
+            if value.fault:
+                self._refuse_value(value, value.fault.reason)
+        for knob in _DOMAINS:
+            if knob in self.macros.assigned and self.macros.value(knob).known == "":
+                self.macros.assigned[knob] = self.macros.assigned[knob]._replace(raw="$(FULL_HOSTNAME)")
         name, domain = self.macros.value("NETWORK_HOSTNAME"), self.macros.value("DEFAULT_DOMAIN_NAME")
         if name.text or domain.text:
             full = name.known if name.text else self.machine.detect("FULL_HOSTNAME")

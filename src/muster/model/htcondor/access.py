@@ -127,7 +127,7 @@ def covers(pattern: str, address: str) -> bool:
 @dataclass(frozen=True)
 class Refusal:
     by: HostList
-    is_certain: bool
+    is_certain: bool  # If not, it turns on a name or a netgroup that Muster could not look up.
 
     @property
     def is_denial(self) -> bool:

@@ -62,8 +62,10 @@ class Config:
     def settings(self) -> list[tuple[str, Value]]:
         """Those names, and the ones that always matter, with each value that they have for some daemon."""
         names = dict.fromkeys([*self.names, *ALWAYS_JUDGED])
-        found = {(name, (value := self.value(name, each)).text): value for each in self.views for name in names}
-        return [(name, value) for (name, _), value in found.items()]
+        found: dict[tuple[str, str, bool], Value] = {}
+        for name, value in ((name, self.value(name, each)) for each in self.views for name in names):
+            found.setdefault((name, value.text, bool(value.fault)), value)
+        return [(name, value) for (name, _, _), value in found.items()]
 
     @cached_property
     def live(self) -> list[Assignment]:

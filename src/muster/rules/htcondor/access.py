@@ -39,8 +39,8 @@ def lists_admit_the_pool(cluster: Cluster) -> Iterator[Finding]:
 
     The collector must let each startd and schedd advertise and read. A list for the negotiator, where
     one is set, must hold the central manager. Levels fall back on and imply each other as in the host's
-    version. Muster judges the host part of an entry, and takes any user part to fit. It is a warning where
-    only DNS or a netgroup could settle a name, and where match passwords may get round the list.
+    version. Muster judges the host part of an entry, and takes any user part to fit. It is a warning on a startd,
+    which takes its claims by match passwords. What only DNS or a netgroup could settle is unknown.
     """
     condor = cluster.system(HTCondor)
     pools = condor.pools
@@ -68,8 +68,7 @@ def _at_collector(gate: Gate, followers: list[Member]) -> list[_Exclusion]:
         daemons = [each for each in ADVERTISERS if each in other.daemons]
         checks = [(f"ADVERTISE_{each}", Severity.ERROR) for each in daemons] + [("READ", Severity.ERROR)]
         for level, severity in [*checks, ("ADVERTISE_MASTER", Severity.WARNING)] if daemons else ():
-            if refusal := gate.refusal(level, other):
-                severity = severity if refusal.is_certain else Severity.WARNING
+            if refusal := _certain(gate, gate.refusal(level, other)):
                 what = "querying the collector" if level == "READ" else "advertising to the collector"
                 exclusion = found.setdefault(refusal.by.name, _Exclusion(refusal, gate.daemon, what, severity))
                 exclusion.severity = min(exclusion.severity, severity, key=lambda each: each.rank)
@@ -83,13 +82,23 @@ def _at_collector(gate: Gate, followers: list[Member]) -> list[_Exclusion]:
     return list(found.values())
 
 
+def _certain(gate: Gate, refusal: Refusal | None) -> Refusal | None:
+    if refusal and not refusal.is_certain:
+        gate.member.host.undecided(f"whether {refusal.by.name} admits each member turns on DNS or a netgroup")
+    return refusal if refusal and refusal.is_certain else None
+
+
 def _for_negotiators(cluster: Cluster, member: Member, negotiators: tuple[Member, ...]) -> Iterator[_Exclusion]:
     for daemon in (each for each in ("SCHEDD", "STARTD") if each in member.daemons):
         gate = Gate(member, daemon, cluster.names)
-        refused = {each: refusal for each in negotiators if (refusal := gate.refusal("NEGOTIATOR", each))}
+        refused = {
+            each: refusal
+            for each in negotiators
+            if (refusal := gate.refusal("NEGOTIATOR", each)) and refusal.is_certain
+        }
         refusal = next(iter(refused.values()), None)
         if refusal and refusal.by.entries:
-            severity = Severity.ERROR if daemon == "SCHEDD" and refusal.is_certain else Severity.WARNING
+            severity = Severity.ERROR if daemon == "SCHEDD" else Severity.WARNING
             yield _Exclusion(refusal, daemon, "negotiating here", severity, dict.fromkeys(refused))
             return
 
@@ -125,7 +134,7 @@ def _admit(member: Member, exclusion: _Exclusion, shown: str) -> Fix:
         return manual(f"if the ban is not meant, take it out of {listed.name}")
     # A new entry asks as much of the user as the others do.
     users = {user for user, _ in listed.entries}
-    if len(users) != 1 or len(exclusion.members) > _MOST_NAMED or not exclusion.refusal.is_certain:
+    if len(users) != 1 or len(exclusion.members) > _MOST_NAMED:
         return manual(f"add the pool's hosts to {listed.name}")
     user = next(iter(users))
     added = [each.full_name if user == "*" else f"{user}/{each.full_name}" for each in exclusion.members]

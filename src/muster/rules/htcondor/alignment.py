@@ -28,7 +28,9 @@ class Difference:
     def culprit(self) -> Assignment | None:
         """The first line, on the way from the setting to the macros in it, that the witness does not have too."""
         sources = [each for each in self.member.config.value(self.name, self.subsystem).sources if each.path]
-        return next((each for each in sources if each.raw != self._witness_raw(each.name)), next(iter(sources), None))
+        differing = next((each for each in sources if each.raw != self._witness_raw(each.name)), None)
+        theirs = self.witness.config.value(self.name, self.subsystem).origin if self.witness else None
+        return differing or next((each for each in sources[:1] if theirs and theirs.name == each.name), None)
 
     @property
     def place(self) -> Place:

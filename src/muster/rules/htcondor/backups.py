@@ -124,5 +124,6 @@ def higher_numbers_win(cluster: Cluster) -> Iterator[Finding]:
                         message=f"{names[0]} is read after {names[1]}, and undoes its {at.name}.",
                         related=[member.at(old)],
                         fix=manual("give the files numbers of the same length, or take one of the two lines out"),
+                        explains=[topic(at.name)],
                         follows=topic(at.name),
                     )

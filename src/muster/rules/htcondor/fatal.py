@@ -88,7 +88,7 @@ def _guesses(statement: Statement) -> Iterator[list[str]]:
         yield from (
             [f"use {meant.replace(':', ' : ')}"] for meant in filter(None, [templates.nearest(*match.groups())])
         )
-    elif (match := re.fullmatch(r"(\w+)\s+([^=]+)", statement.text)) and knobs.is_known(match[1].upper()):
+    elif (match := re.fullmatch(r"(\w+)\s+([^\s=:][^=]*)", statement.text)) and knobs.is_known(match[1].upper()):
         yield [f"{match[1]} = {match[2]}"]
     if statement.kind == "=" and statement.value.lower() in _BOOLEANS:
         yield [f"{statement.name} = {_BOOLEANS[statement.value.lower()]}"]
@@ -105,7 +105,10 @@ def macros_end(cluster: Cluster) -> Iterator[Finding]:
             frozenset(each.fault.loop): each for _, each in reversed(config.settings) if each.fault and each.fault.loop
         }
         for loop, value in list(loops.items())[:_MOST_PER_HOST]:
-            lines = sorted((each for each in value.sources if each.name in loop), key=lambda each: -each.order)
+            lines = sorted(
+                (each for each in value.sources if loop & {each.name, knobs.bare(each.name)}),
+                key=lambda each: -each.order,
+            )
             shown = ", ".join(sorted(loop)[:8])
             for member in members:
                 yield Finding(
@@ -145,6 +148,7 @@ def values_can_be_read(cluster: Cluster) -> Iterator[Finding]:
                     message=member.spelt(found[0]),
                     severity=found[1],
                     fix=set_knob(member, name, word, class_for([name])) if word else manual("correct the value"),
+                    explains=[topic(name)],
                     follows=topic(name),
                 )
 

@@ -50,7 +50,10 @@ def names_are_spelt_right(cluster: Cluster) -> Iterator[Finding]:
                     fix=manual("correct the name, or take the line out")
                     if is_taken
                     else _rename(member, at, written, meant),
-                    explains=[topic(meant), *([topic("COLLECTOR_HOST")] if meant == "CONDOR_HOST" else [])],
+                    explains=[
+                        topic(at.name.replace(written, meant)),
+                        *([topic("COLLECTOR_HOST")] if meant == "CONDOR_HOST" else []),
+                    ],
                 )
         for at, written, meant in _undefined(config):
             for member in members:

@@ -25,7 +25,7 @@ def _is_strict(name: str) -> bool:
     name = knobs.bare(name)
     patterns = (knobs.HOSTS, knobs.IDENTITY, knobs.PATH)
     is_listed = name == "DAEMON_LIST" or any(each.fullmatch(name) for each in patterns)
-    return (is_listed or bool(knobs.typed(name)[0]) or name in ("NUM_CPUS", "MEMORY")) and knobs.is_known(name)
+    return (is_listed or bool(knobs.typed(name)[0])) and knobs.is_known(name)
 
 
 def _own_lines(config: Config) -> Iterator[Assignment]:
@@ -129,7 +129,7 @@ def _takes_no_quotes(config: Config, name: str) -> bool:
     is_one_string = bool(re.fullmatch(f"[{_QUOTES}][^{_QUOTES}]*[{_QUOTES}]", value))
     if knobs.policy_reader(name):
         return is_one_string and not bare.endswith("_REASON")
-    if knobs.typed(name)[0] or bare in ("NUM_CPUS", "MEMORY"):
+    if knobs.typed(name)[0]:
         return is_one_string
     return _is_strict(name) or any(each.fullmatch(bare) for each in (knobs.ACCESS, knobs.METHODS, knobs.DEMAND))
 
