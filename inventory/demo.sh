@@ -8,7 +8,7 @@ step() { printf '\n=== %s\n' "$1"; }
 # Ansible refuses to start on a descriptor that doesn't block, as some CI systems give it.
 play() { ansible-playbook "$@" </dev/null; }
 
-step "Validate the demo cluster. Four of its nodes are broken, so they fail."
+step "Validate the demo cluster. Seven of its nodes are broken, so they fail."
 status=0
 play validate.yml --check || status=$?
 [ "$status" -eq 2 ] || { echo "The demo's faults should give exit code 2, and gave $status." >&2; exit 1; }
@@ -16,6 +16,8 @@ play validate.yml --check || status=$?
 step "Repair a scratch copy."
 cp -R inventory/demo inventory/demo.yml "$scratch"
 play playbooks/remediate.yml -i "$scratch/demo.yml" --diff -e muster_approve=all
+# A user's DAG is changed only on request.
+muster dag --fix "$scratch/demo/hosts/cm/home/user1/nightly/master.dag"
 
 step "Validate the copy."
 play validate.yml -i "$scratch/demo.yml" --check

@@ -1,12 +1,10 @@
 ---
-# A cluster on disk, in demo/. Nothing connects to these hosts.
-#   node02, node03   "Post job file processing error": a slash too many in $usecp
-#   node05           "Execution server rejected request": a clone that kept node04's name
-#   node07           the same message: it still trusts the old server
+# Three clusters on disk, in demo/, with the four incidents of docs/incidents.md. Nothing connects to these hosts.
 all:
   vars:
     muster_root: demo/hosts/{{ inventory_hostname }}
   children:
+    # TORQUE. node02 and node03 lose output, node05 kept node04's name, and node07 trusts the old server.
     servers:
       hosts:
         head:
@@ -16,3 +14,23 @@ all:
     compute:
       hosts:
         node[01:08]:
+    # HTCondor. A DAG starts 300 others on the central manager, with no throttle and no retry.
+    managers:
+      hosts:
+        cm:
+    execute:
+      hosts:
+        exec[1:2]:
+    # Slurm. SSSD on the compute nodes admits only admins, so jobs from the portal are held.
+    slurm_controllers:
+      hosts:
+        ctl:
+    slurm_logins:
+      hosts:
+        submit:
+    portals:
+      hosts:
+        portal:
+    slurm_compute:
+      hosts:
+        cpu[1:3]:

@@ -93,7 +93,12 @@ def test_nothing_is_ruled_out_where_the_system_is_absent(tmp_path, explain):
 
 @pytest.mark.parametrize(
     ("message", "host"),
-    [("Post job file processing error", "node02"), ("Execution server rejected request", "node05")],
+    [
+        ("Post job file processing error", "node02"),
+        ("Execution server rejected request", "node05"),
+        ("failed while reading from pipe", "cm"),
+        ("user env retrieval failed requeued held", "cpu1"),
+    ],
 )
 def test_each_incident_leads_from_its_message_to_its_line_in_the_demo(explain, message, host):
     assert any(host in each["hosts"] for each in explain(message, REPOSITORY / "inventory/demo")[1]["present"])

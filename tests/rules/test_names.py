@@ -139,3 +139,14 @@ def test_a_service_that_one_node_resolves_differently(site):
     site.fires("name-disagreement", "n1", HOSTS, 9, fix="manual")
     site.swap("n2", HOSTS, "192.0.2.50", "192.0.2.51")
     site.silent("name-disagreement")
+
+
+def test_a_server_need_not_know_the_nodes_of_another_systems_cluster(site):
+    others = [f"c{number}" for number in range(1, 5)]
+    for number, name in enumerate(others, 1):
+        site.write(name, "/host.yml", f"addresses: [198.51.100.{number}]\n")
+        site.write(name, "/etc/hostname", name)
+        site.write(name, "/etc/nsswitch.conf", "hosts: files\n")
+        site.write(name, HOSTS, "".join(f"198.51.100.{index} {each}\n" for index, each in enumerate(others, 1)))
+        site.write(name, "/etc/slurm/slurm.conf", "ClusterName=c\nSlurmctldHost=c1\nNodeName=c[2-4]\n")
+    site.silent("name-disagreement")

@@ -77,8 +77,8 @@ class Cluster:
 
     def are_apart(self, one: Host, other: Host) -> bool:
         """Whether they are known to be in separate clusters, which may reuse names and private addresses."""
-        pairs = [pair for pair in zip(self.pools(one), self.pools(other), strict=True) if all(pair)]
-        return bool(pairs) and all(first != second for first, second in pairs)
+        ours, theirs = self.pools(one), self.pools(other)
+        return any(ours) and any(theirs) and not any(a and a == b for a, b in zip(ours, theirs, strict=True))
 
     @property
     def judged(self) -> list[Host]:
