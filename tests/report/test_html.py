@@ -67,6 +67,13 @@ def test_page_has_the_nodes_the_lines_and_the_diffs(show, mixed):
     assert f"--approve {mixed.verdict().issues[1].id}" in page.inner_text("#repair-2")
 
 
+def test_lines_around_a_fault_are_those_that_all_its_hosts_have(show, mixed):
+    mixed.append("n1 n2", CONFIG, "# Alike\n")
+    mixed.append("n1", CONFIG, "# Only on n1\n")
+    lines = show(mixed.verdict()).locator("#findings pre").first.inner_text().splitlines()
+    assert lines == ["$pbsserver head.site.test", "$logevent 255", "$usecp *:/home/ /home", "# Alike"]
+
+
 def test_headline_is_not_healthy_while_something_is_unknown(show):
     assert show(made_up("ab", [])).inner_text("h1").strip() == "No errors or warnings"
     page = show(made_up("ab", [], [Unknown(["b"], "unreachable", True)]))

@@ -58,13 +58,24 @@ def _excerpts(cluster: Cluster, issue: Issue) -> list[Excerpt]:
             alike[finding.at.path, finding.at.line, line_at_fault(cluster, finding)].append(finding)
     excerpts: list[Excerpt] = []
     for (path, number, text), findings in sorted(alike.items(), key=lambda each: -len(each[1])):
-        first = findings[0]
+        hosts = [each.at.host for each in findings]
         lines = [(number, text)] if number and text is not None else []
-        if number and lines and not first.quote and len(excerpts) < _MOST_WITH_CONTEXT:
-            nearby = range(number - _CONTEXT, number + _CONTEXT + 1)
-            lines = [(n, near) for n in nearby if (near := line_at(cluster, Place(first.at.host, path, n))) is not None]
-        excerpts.append(Excerpt([each.at.host for each in findings], first.at, lines))
+        if number and lines and not findings[0].quote and len(excerpts) < _MOST_WITH_CONTEXT:
+            above = _shared(cluster, hosts, path, range(number - 1, number - _CONTEXT - 1, -1))
+            lines = [*above[::-1], *lines, *_shared(cluster, hosts, path, range(number + 1, number + _CONTEXT + 1))]
+        excerpts.append(Excerpt(hosts, findings[0].at, lines))
     return excerpts
+
+
+def _shared(cluster: Cluster, hosts: list[str], path: str, numbers: range) -> list[tuple[int, str]]:
+    """These lines, as far as all the hosts have them alike."""
+    lines = []
+    for number in numbers:
+        text, *others = {line_at(cluster, Place(host, path, number)) for host in hosts}
+        if others or text is None:
+            break
+        lines.append((number, text))
+    return lines
 
 
 def _evidence(cluster: Cluster, issue: Issue) -> list[Excerpt]:
