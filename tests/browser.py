@@ -15,7 +15,7 @@ from muster.rules.engine import judge
 from muster.snapshot.tree import read_tree
 
 # Playwright's own flags already turn off Chromium's background traffic.
-_FLAGS = ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND"]
+_FLAGS = ["--disable-gpu", "--disable-quic", "--disable-lcd-text", "--host-resolver-rules=MAP * ~NOTFOUND"]
 
 
 @contextlib.contextmanager
@@ -23,18 +23,18 @@ def chromium():
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     if not program:
         raise FileNotFoundError("there is no chromium on PATH: run .ci/install-system-packages")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=_FLAGS)
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program, args=_FLAGS) as browser:
+        yield browser
 
 
 def photograph_the_demo(target):
     with tempfile.TemporaryDirectory() as scratch, chromium() as browser:
         report = Path(scratch, "report.html")
         report.write_text(html_report.render(judge(Cluster(read_tree(REPOSITORY / "inventory" / "demo")))))
-        page = browser.new_page(viewport={"width": 1120, "height": 800})
+        page = browser.new_page(viewport={"width": 1240, "height": 800})
         page.goto(report.as_uri())
-        last = page.locator("#findings .entry").nth(2).bounding_box()
-        clip = {"x": 0, "y": 0, "width": 1120, "height": last["y"] + last["height"] + 7}
+        last = page.locator("#findings .entry").nth(1).bounding_box()
+        clip = {"x": 0, "y": 0, "width": 1240, "height": last["y"] + last["height"] + 7}
         page.screenshot(path=target, full_page=True, clip=clip)
 
 

@@ -182,7 +182,7 @@ def test_text_from_nodes_stays_text(show, site):
 
 
 def test_markup_in_any_field_stays_text(show):
-    text = '"></script></style></title></pre><!--<img>{{ 7*7 }}'
+    text = '"></script></style></title></pre><!--<img>{{ 7*7 }} `<img>` `'
     page = show(with_text_everywhere(text))
     assert (page.inner_text("h3"), page.inner_text("mark")) == (text, text)
     assert page.locator(".path").first.inner_text() == f"/etc/{text}:1"

@@ -13,7 +13,7 @@ from markupsafe import Markup
 from muster import __version__
 from muster.report import text_report
 from muster.report.html_report.access import access_table
-from muster.report.html_report.cards import card_of, paragraphs
+from muster.report.html_report.cards import card_of, paragraphs, pieces
 from muster.report.html_report.node_map import NodeMap
 from muster.report.html_report.repairs import proposal_for
 from muster.report.quoting import where
@@ -82,6 +82,7 @@ def _environment() -> jinja2.Environment:
     environment.filters |= {
         "fold": lambda hosts: folded(frozenset(filter(None, hosts))),
         "paragraphs": paragraphs,
+        "pieces": pieces,
         "counted": count,
         "where": where,
     }

@@ -45,9 +45,13 @@ def card_of(cluster: Cluster, issue: Issue) -> Card:
     return Card(issue, state_of(issue), subjects, _excerpts(cluster, issue), _evidence(cluster, issue), details, fixes)
 
 
-def paragraphs(manual: str) -> list[list[str]]:
-    """A rule's page. In each paragraph, every second piece is code."""
-    return [re.split("`([^`]*)`", " ".join(each.split())) for each in manual.split("\n\n")]
+def paragraphs(manual: str) -> list[str]:
+    return [" ".join(each.split()) for each in manual.split("\n\n")]
+
+
+def pieces(text: str) -> list[str]:
+    """Every second one was between backticks."""
+    return re.split("`([^`]*)`", text)
 
 
 def _excerpts(cluster: Cluster, issue: Issue) -> list[Excerpt]:
