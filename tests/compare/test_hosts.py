@@ -1,6 +1,8 @@
 import pytest
 from sites import ALL, CONFIG, HOME, HOSTS, MOUNTS, NODES, SERVER_NAME
 
+from muster.compare import systems
+
 
 @pytest.fixture
 def nodes(site, compare):
@@ -163,3 +165,12 @@ def test_a_wrong_argument_is_named(site, muster, arguments, cause):
 def test_any_two_hosts_can_be_compared(site, compare):
     statuses = [compare("n1", other, site.top).status for other in ALL.split() if other != "n1"]
     assert statuses == [1, 1, 0, 0, 0, 0]
+
+
+def test_a_new_system_is_compared_by_what_it_shows(site, nodes, monkeypatch):
+    monkeypatch.setattr(systems, "_module", lambda name: None)
+    site.append("n1", CONFIG, "$tmpdir /scratch/n1\n")
+    site.append("n2", CONFIG, "$tmpdir /scratch/n2\n$logevent 7\n")
+    assert nodes().values == {"$logevent": ("255", "7")}
+    site.write("n2", CONFIG, b"\0")
+    assert nodes().values == {}

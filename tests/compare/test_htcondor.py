@@ -37,9 +37,10 @@ def test_the_assignment_that_wins_is_shown_against_the_default(site, nodes):
     assert found.differences["CLAIM_WORKLIFE"]["b"] == {"value": "9", "path": DROP_IN, "line": 2}
 
 
-def test_a_value_for_one_daemon_is_found(site, nodes):
-    site.append("n2", LOCAL, "STARTD.UID_DOMAIN = other.test\n")
-    assert nodes().values == {"UID_DOMAIN, for the STARTD": ("site.test", "other.test")}
+@pytest.mark.parametrize("daemon", ["STARTD", "DAGMAN"])
+def test_a_value_for_one_daemon_is_found(site, nodes, daemon):
+    site.append("n2", LOCAL, f"{daemon}.UID_DOMAIN = other.test\n")
+    assert nodes().values == {f"UID_DOMAIN, for the {daemon}": ("site.test", "other.test")}
 
 
 def test_a_line_that_stops_it_is_the_one_difference(site, nodes):
@@ -60,3 +61,15 @@ def test_a_change_on_many_hosts_is_folded_though_it_holds_their_names(site, node
     site.append(MOMS, LOCAL, "EXECUTE = /scratch/$(HOSTNAME)\n")
     (difference,) = compare(tmp_path / "friday", site.top).document["differences"]
     assert (difference["name"], difference["hosts"]) == ("EXECUTE", MOMS.split())
+
+
+def test_a_workflow_that_has_grown_is_a_change(site, nodes, compare, tmp_path):
+    site.write("head", "/home/user1/top.dag", "SUBDAG EXTERNAL A inner.dag\n")
+    site.write("head", "/home/user1/inner.dag", "JOB B b.sub NOOP\n")
+    site.facts("head", vars={"muster_dag_files": ["/home/user1/top.dag"]})
+    shutil.copytree(site.top, tmp_path / "friday")
+    site.append("head", "/home/user1/top.dag", "SUBDAG EXTERNAL C other.dag\n")
+    site.write("head", "/home/user1/other.dag", "JOB B b.sub NOOP\n")
+    assert compare(tmp_path / "friday", site.top).values == {
+        "/home/user1/top.dag": ("1 inner DAGs, 1 at once", "2 inner DAGs, 2 at once")
+    }

@@ -90,3 +90,18 @@ def test_a_snapshot_is_compared_with_the_inventory_now(site, muster, tmp_path):
     assert "== torque on n2\n  $logevent\n" in output
     assert "== Hosts" not in output
     assert "friday and the cluster, on 3 hosts:" in output
+
+
+def test_the_directory_is_compared_by_its_entries(site, since_friday, tmp_path):
+    def user(name, *groups):
+        return (
+            f"dn: uid={name},dc=test\nuid: {name}\n" + "".join(f"memberOf: {each},dc=test\n" for each in groups) + "\n"
+        )
+
+    (tmp_path / "friday/directory.ldif").write_text(user("ada", "cn=a", "cn=b") + user("bob", "cn=a") + user("cy"))
+    assert since_friday().unknown == ["In tree, the directory was not read: it was not asked for"]
+    (site.top / "directory.ldif").write_text(user("bob", "CN=A") + user("ada", "cn=b"))
+    assert since_friday().values == {
+        "memberof values of uid=ada,dc=test": ("cn=a,dc=test", None),
+        "uid=cy,dc=test": ("an entry", None),
+    }

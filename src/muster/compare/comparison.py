@@ -5,13 +5,14 @@ from collections.abc import Container, Hashable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from muster.compare import files, findings, machines, names, storage, systems, users
+from muster.compare import directory, files, findings, machines, names, storage, systems, users
 from muster.compare.findings import Lone
 from muster.compare.pair import Difference, Pair, Side
 from muster.failure import MusterError, suggestion
 from muster.model.cluster import Cluster
 from muster.model.host import Host
 from muster.rules.engine import Verdict
+from muster.snapshot.records import Snapshot
 
 _ASPECTS = (systems, machines, names, storage, users, files)  # In the order of the report.
 _MOST_NAMED = 8
@@ -51,6 +52,12 @@ class Comparison:
         reasons = [f"{_some(each)} may differ: {doubt}" for doubt, each in doubted.items()]
         for reason in (*self._unread(pair), *reasons):
             self.unknown[reason] += hosts
+
+    def add_directory(self, one: Snapshot, other: Snapshot) -> None:
+        for side, reason in enumerate((directory.why_unknown(one, other), directory.why_unknown(other, one))):
+            if reason:
+                self.unknown[f"{self.where(side)}, the directory was not read: {reason}"] = []
+        self.changes |= {each: Change(each, []) for each in directory.differences(one, other)}
 
     def _unread(self, pair: Pair) -> Iterator[str]:
         paths = defaultdict(list)
@@ -104,6 +111,8 @@ def of_clusters(one: Verdict, other: Verdict, labels: tuple[str, str], chosen: l
         else:
             comparison.add(Pair(Side(clusters[0], first), Side(clusters[1], second), shared))
         judged.add(name)
+    if not chosen:
+        comparison.add_directory(clusters[0].snapshot, clusters[1].snapshot)
     comparison.findings = (
         findings.of_cluster(one, other, judged, not chosen),
         findings.of_cluster(other, one, judged, not chosen),

@@ -19,7 +19,7 @@ def render(comparison: Comparison) -> str:
     blocks = []
     for side in (1, 0):
         if lone := comparison.findings[side]:
-            blocks.append([f"== Findings only {comparison.where(side)[0].lower()}{comparison.where(side)[1:]}"])
+            blocks.append([f"== Findings only {'on' if comparison.is_of_hosts else 'in'} {comparison.labels[side]}"])
             blocks[-1] += [row for each in lone for row in _finding(each, comparison.labels[1 - side])]
     if any(comparison.hosts):
         rows = [
@@ -95,6 +95,7 @@ def _place(path: str | None, line: int | None) -> str:
 
 
 def as_document(comparison: Comparison) -> dict[str, Any]:
+    both = list(comparison.labels) if comparison.is_of_hosts else []
     return {
         "version": VERSION,
         "compared": "hosts" if comparison.is_of_hosts else "clusters",
@@ -105,16 +106,13 @@ def as_document(comparison: Comparison) -> dict[str, Any]:
             {
                 "topic": each.difference.topic,
                 "name": _hidden(each.difference.name),
-                "hosts": each.hosts or list(comparison.labels),
+                "hosts": each.hosts or both,
                 "a": _value(each.difference.one),
                 "b": _value(each.difference.other),
             }
             for each in _ordered(comparison)
         ],
-        "unknown": [
-            {"hosts": hosts or list(comparison.labels), "reason": reason}
-            for reason, hosts in comparison.unknown.items()
-        ],
+        "unknown": [{"hosts": hosts or both, "reason": reason} for reason, hosts in comparison.unknown.items()],
     }
 
 

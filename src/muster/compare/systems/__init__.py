@@ -28,15 +28,16 @@ def _as_shown(pair: Pair, name: str) -> Iterator[Difference]:
 
     def tabulate(side: Side) -> dict[str, Value]:
         system = next(each for each in side.cluster.systems if each.name == name)
-        return {key: value_of(side, each) for key, each in system.settings(side.host)["settings"].items()}
+        return {key: _value(side, each) for key, each in system.settings(side.host)["settings"].items()}
 
     for each in pair.tables(name, tabulate):
         if pair.has_read(*{value.path for value in (each.one, each.other) if value.path}):
             yield each
 
 
-def value_of(side: Side, setting: dict[str, Any]) -> Value:
+def _value(side: Side, setting: dict[str, Any]) -> Value:
     value = setting["value"]
     text = "; ".join(value) if isinstance(value, list) else str(value)
     meaning = without_self(side.host, " ".join(text.split()))
-    return Value(text, meaning, setting["path"], setting["line"], setting.get("unknown"))
+    doubt = setting.get("unknown", "its value is not known") if value is None else None
+    return Value(text, meaning, setting["path"], setting["line"], doubt)

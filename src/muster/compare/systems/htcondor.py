@@ -43,6 +43,7 @@ def _suspects(one: Config, other: Config) -> list[tuple[str, str]]:
     """The names whose texts differ, each with the daemon that reads them so."""
     common = [each for each in one.subsystems if each in other.subsystems and each != TOOL]
     views = [TOOL, *(common if {*one.views, *other.views} != {TOOL} else ())]
+    views += ["DAGMAN"] if any(name.startswith("DAGMAN.") for name in (*one.names, *other.names)) else []
     found: dict[tuple[str, str, str], str] = {}
     for name in dict.fromkeys(map(knobs.bare, (*one.names, *other.names, *ALWAYS_JUDGED))):
         for reader in views if not (_is_a_means(name, one) or _is_a_means(name, other)) else ():
