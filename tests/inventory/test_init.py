@@ -132,6 +132,10 @@ def test_properties_set_nodes_apart_and_racks_do_not(init):
     assert "No server or manager was named" in init.said
 
 
+def test_a_property_of_each_nodes_own_makes_no_groups(init):
+    assert init(piped="".join(f"n{n} np=8 serial{n}x{n}\n" for n in range(4))) == {"compute": "n0 n1 n2 n3"}
+
+
 def test_a_server_that_is_also_a_node_is_one_host(init):
     Path("nodes").write_text("head\nalpha\n")
     Path("server_name").write_text("head.site.test:15001,spare.site.test\r\n")
@@ -263,6 +267,7 @@ def test_range_expansion_has_a_limit(init, text):
     [
         ("# nothing\n", "is empty"),
         ("Dear all,\nthe cluster is down again\n", "say which with --kind"),
+        pytest.param("a" * 900_000, "over 255 characters", id="one long word"),
         (b"\x7fELF\0", "is not text"),
         ('[{"Machine": "e1"', "not valid JSON"),
         ('<?xml version="1.0"?>\n', "use condor_status -json"),

@@ -43,10 +43,13 @@ def _kinds(nodes: list[Member]) -> list[tuple[str, list[Member]]]:
     """Nodes are of a kind if their names start alike and they have the same traits. The largest comes first."""
     holders = Counter(trait for node in nodes for trait in node.traits)
     names = {short(node.name) for node in nodes}
+    # Where most nodes have a trait of their own, such as a serial number, those tell no kinds apart.
+    fewest = 2 if sum(count == 1 for count in holders.values()) > max(2, len(nodes) // 2) else 1
     telling = {
         trait
         for trait, count in holders.items()
-        if trait and count < len(nodes) and trait.lower() not in names and not _PLACE.fullmatch(trait.lower())
+        if (count >= fewest or trait == "gpu") and count < len(nodes)
+        if trait and trait.lower() not in names and not _PLACE.fullmatch(trait.lower())
     }
     kinds = defaultdict(list)
     for node in nodes:

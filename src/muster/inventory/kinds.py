@@ -28,11 +28,11 @@ KINDS = {
 }
 _SLURM_KEYS = r"(?im)^[ \t]*(?:(?:NodeName|PartitionName|SlurmctldHost|ControlMachine|ClusterName)[ \t]*=|include\s+\S)"
 _SLURM_CONFS = ("/etc/slurm/slurm.conf", "/etc/slurm-llnl/slurm.conf", "/run/slurm/conf/slurm.conf")
-_SAMPLE = 200  # Lines.
+_SAMPLE = 400  # Lines, and characters of each.
 
 
 def kind_of(listing: Listing) -> Kind:
-    lines = [line.partition("#")[0] for line in itertools.islice(listing.lines(), _SAMPLE)]
+    lines = [line[:_SAMPLE].partition("#")[0] for line in itertools.islice(listing.lines(), _SAMPLE)]
     if not lines:
         raise MusterError(f"{listing.label} is empty")
     start, rows = "\n".join(lines), [line.split() for line in lines]
