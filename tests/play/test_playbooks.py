@@ -1,10 +1,9 @@
 import json
 import socket
-import subprocess
 
 import pytest
 import yaml
-from sites import CONFIG, HOSTS, NODES, REPOSITORY
+from sites import CONFIG, HOSTS, NODES
 
 REMEDIATE = "playbooks/remediate.yml"
 
@@ -110,14 +109,3 @@ def test_a_bad_inventory_gets_one_message_and_never_exit_code_0(tmp_path, ansibl
     assert done.output.count("fatal:") <= 1
     status, output, error = muster("check", "-i", tmp_path / name)
     assert (status, output, error.count("\n"), cause in error) == (2, "", 1, True), error
-
-
-def test_the_demo_passes_and_the_readme_shows_its_real_output():
-    before = subprocess.run(["git", "status", "--porcelain", "inventory"], cwd=REPOSITORY, capture_output=True).stdout
-    done = subprocess.run(["make", "demo"], cwd=REPOSITORY, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    assert (REPOSITORY / "README.md").read_text().split("```text\n")[1].partition("```")[0] in done.stdout
-    assert (
-        subprocess.run(["git", "status", "--porcelain", "inventory"], cwd=REPOSITORY, capture_output=True).stdout
-        == before
-    )

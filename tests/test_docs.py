@@ -1,0 +1,53 @@
+"""The manual's commands run, its links lead somewhere, and it leaves no variable out."""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from sites import REPOSITORY
+
+from muster.variables.schema import declared
+
+PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
+README = PAGES[0].read_text()
+
+
+def commands_on_the_demo(text):
+    blocks = re.findall(r"```sh\n(.*?)```", text, re.DOTALL)
+    return [line for block in blocks for line in block.splitlines() if "inventory/demo" in line]
+
+
+def test_the_demo_passes_leaves_its_cluster_alone_and_prints_what_the_readme_shows():
+    before = {path: path.read_bytes() for path in (REPOSITORY / "inventory").rglob("*") if path.is_file()}
+    done = subprocess.run(["make", "demo"], cwd=REPOSITORY, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert README.split("```text\n")[1].partition("```")[0] in done.stdout
+    assert "hosts judged: 0 errors, 0 warnings" in done.stdout.partition("=== Validate the copy")[2]
+    assert {path: path.read_bytes() for path in (REPOSITORY / "inventory").rglob("*") if path.is_file()} == before
+
+
+@pytest.mark.parametrize("line", commands_on_the_demo(README + (REPOSITORY / "docs/incidents.md").read_text()))
+def test_each_command_on_the_demo_runs(tmp_path, line):
+    (tmp_path / "inventory").symlink_to(REPOSITORY / "inventory")
+    environment = os.environ | {"PATH": str(Path(sys.executable).parent)}
+    done = subprocess.run(shlex.split(line, comments=True), cwd=tmp_path, env=environment, capture_output=True)
+    assert (done.returncode in (0, 1), bool(done.stdout), done.stderr) == (True, True, b"")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE) if anchor else []
+        assert not anchor or anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+
+
+def test_every_page_is_in_the_readme_and_every_variable_on_a_page():
+    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in README] == []
+    manual = "".join(page.read_text() for page in PAGES)
+    assert [name for name in declared() if name not in manual] == []
