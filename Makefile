@@ -2,14 +2,19 @@ PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 INSTALL = .venv/bin/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test lint unit scenarios docs constraints
+# Or Molecule would take the clone for a collection, since it has a galaxy.yml.
+export MOLECULE_GLOB := molecule/*/molecule.yml
+SCENARIOS = $(patsubst molecule/%/molecule.yml,scenario-%,$(wildcard $(MOLECULE_GLOB)))
+
+.PHONY: demo test lint unit scenarios $(SCENARIOS) collection docs constraints
 
 ## Validate the demo cluster, repair a scratch copy, and validate that.
 demo: .venv/.installed
 	@sh inventory/demo.sh
 
 ## Everything that CI runs. It needs root, and installs Debian packages for the containers.
-test: lint unit scenarios
+test: lint system-packages
+	$(MAKE) --jobs 3 --keep-going --output-sync unit scenarios
 
 lint: .venv/.test-installed
 	ruff check .
@@ -20,8 +25,15 @@ lint: .venv/.test-installed
 unit: .venv/.test-installed system-packages
 	pytest --numprocesses auto
 
-scenarios: .venv/.test-installed system-packages
-	molecule test --scenario-name torque
+scenarios: $(SCENARIOS)
+
+$(SCENARIOS): scenario-%: .venv/.test-installed system-packages
+	molecule test --scenario-name $* </dev/null
+
+## Write the wheel and the collection muster.hpc to dist/.
+collection: .venv/.installed
+	.venv/bin/pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir dist .
+	.venv/bin/python collection/build.py dist
 
 ## Write docs/rules.md from the rules' docstrings.
 docs: .venv/.installed
