@@ -14,7 +14,7 @@ print(ctypes.CDLL("libc.so.6").ruserok(client, 0, user, user))
 """
 
 # A file's ctime moves on any write, and a directory's when a file is made there, even if it is removed again.
-FINGERPRINT = r"hostname && find /etc /root /var/lib /var/spool -printf '%p %y %m %U:%G %i %s %C@\n'"
+FINGERPRINT = r"hostname && find {} -printf '%p %y %m %U:%G %i %s %C@\n'"
 
 
 class Cluster:
@@ -33,9 +33,18 @@ class Cluster:
     def __getitem__(self, name: str) -> Host:
         return testinfra.get_host(f"podman://muster-{self._scenario}-{name}")
 
-    def ssh(self, name: str, command: str, *, terminal: bool = False) -> subprocess.CompletedProcess[str]:
-        """Run a command as the inventory's user."""
-        argv = ["ssh", "-F", str(self._ssh_config), "-tt" if terminal else "-T", name, command]
+    def ssh(
+        self, name: str, command: str, *, terminal: bool = False, user: str | None = None
+    ) -> subprocess.CompletedProcess[str]:
+        """Run a command as the inventory's user, or as another who has the same key."""
+        argv = [
+            "ssh",
+            "-F",
+            str(self._ssh_config),
+            "-tt" if terminal else "-T",
+            f"{user}@{name}" if user else name,
+            command,
+        ]
         return subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=60, check=False)
 
     def read(self, path: str, *, on: str) -> str:
@@ -51,6 +60,7 @@ class Cluster:
         """Whether glibc on a node trusts a user from a client, which is what pbs_server asks of a submission."""
         return self[on].check_output("python3 -I -B -c %s %s %s", RUSEROK, client, user) == "0"
 
-    def fingerprint(self) -> set[str]:
+    def fingerprint(self, tops: str = "/etc /root /var/lib /var/spool") -> set[str]:
         """A line per hostname and per file, which differs after any change to it."""
-        return {f"{name}: {line}" for name in self.names for line in self[name].check_output(FINGERPRINT).splitlines()}
+        command = FINGERPRINT.format(tops)
+        return {f"{name}: {line}" for name in self.names for line in self[name].check_output(command).splitlines()}

@@ -15,10 +15,12 @@ lab_suite: trixie
 lab_packages: []
 lab_domain: cluster.test
 lab_user: admin
+lab_variables: {}  # For the inventory.
 
 # For systemd: /sbin/init and [--systemd=always].
 lab_command: /usr/sbin/sshd -D -e
 lab_run_options: [--init]
+lab_idle_units: []  # Those that their packages enable, and that must not start at boot.
 
 lab_name: muster-{{ lookup('ansible.builtin.env', 'MOLECULE_SCENARIO_NAME') }}
 lab_label: muster.lab={{ lab_name }}
