@@ -18,6 +18,8 @@ lab_command: /sbin/init
 lab_run_options: [--systemd=always]
 lab_idle_units: [slapd, slurmctld, slurmd, sssd]
 lab_variables:
+  # Molecule and the tests name the inventory differently, and would each get a history of their own.
+  muster_state_dir: "{{ lab_directory }}/state"
   muster_directory_ldif: "{{ lookup('ansible.builtin.env', 'MOLECULE_SCENARIO_DIRECTORY') }}/files/directory.ldif"
 
 lab_nodes:

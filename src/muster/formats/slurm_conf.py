@@ -41,9 +41,6 @@ class SlurmConf(NamedTuple):
     lines: List[lines.Line]
     statements: List[Statement]
 
-    def render(self) -> bytes:
-        return lines.render(self.lines)
-
 
 class Step(NamedTuple):
     """A statement, in the order in which Slurm meets it."""
