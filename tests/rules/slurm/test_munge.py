@@ -16,13 +16,15 @@ def test_a_key_that_differs(site, hosts):
     assert "first key" not in str(found) + str(site.cluster().snapshot)
 
 
-def test_a_missing_key(site):
-    site.delete("c2", KEY)
-    assert "missing" in site.fires("munge-key-differs", "c2", KEY)["message"]
+@pytest.mark.parametrize("host", ["c2", "login"])
+def test_a_missing_key(site, host):
+    site.delete(host, "/etc/munge")
+    assert "missing" in site.fires("munge-key-differs", host, KEY)["message"]
 
 
 def test_hosts_that_need_no_key(site):
     site.delete("login", "/etc/munge")
+    site.pretend_live("login")
     site.append("portal", PORTAL_FILE, "    submit_host: ctl\n")
     site.write("portal", KEY, "the package's own")
     site.silent("munge-key-differs")

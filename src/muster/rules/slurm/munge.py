@@ -36,7 +36,8 @@ def _only_relays(installation: Installation, member: Member) -> bool:
 def _is_in_use(installation: Installation, member: Member) -> bool:
     """A host may have Slurm's commands, or a shared slurm.conf, and never use them."""
     host = member.host
-    has_munge = host.exists(posixpath.dirname(member.munge_key)) is Answer.YES
+    # A copy may have lost the empty directory.
+    has_munge = not host.is_live or host.exists(posixpath.dirname(member.munge_key)) is Answer.YES
     return host in installation.nodes or host in installation.controllers or (bool(member.configs) and has_munge)
 
 
