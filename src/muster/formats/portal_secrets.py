@@ -23,7 +23,7 @@ _INLINE = re.compile(
 
 
 def redact(data: bytes, hide: Callable[[bytes], str]) -> bytes:
-    """Every line stays in place, and valid YAML stays valid."""
+    """Every line stays in place, and valid YAML stays valid in all but odd cases."""
 
     def hidden(text: str) -> str:
         return hide(lines.encode(text))

@@ -54,6 +54,12 @@ def test_erb_and_tags_are_never_evaluated(site):
     assert not witness.exists()
 
 
+def test_a_file_that_hiding_a_secret_breaks_is_unknown(site):
+    site.append("portal", PORTAL_FILE, '  notice: "Log in with your\n    password: the usual one"\n')
+    site.silent("portal-file-invalid")
+    assert f"{PORTAL_FILE}:8 is not YAML once its secrets are hidden" in site.unknown()[0]
+
+
 def test_deep_nesting_is_unknown(site):
     site.append("portal", PORTAL_FILE, "    x: " + "[" * 200_000)
     site.silent("portal-file-invalid")

@@ -8,6 +8,7 @@ import yaml
 from muster.formats import lines
 from muster.model.host import Host
 from muster.model.terms import Place
+from muster.node import secrets
 from muster.node.probes.slurm import PORTAL_DIRECTORY
 
 DEEPEST = 100
@@ -84,7 +85,12 @@ def parse(data: bytes) -> ClusterFile:
             return ClusterFile(limit=Entry(_TOO_DEEP, _describe(error, source).line))
         if "duplicate anchor" in str(error):  # Ruby allows it, and PyYAML does not.
             return ClusterFile(limit=Entry("uses one anchor twice", _describe(error, source).line))
-        return ClusterFile(erb_line=erb_line, error=None if erb_line else _describe(error, source))
+        if erb_line:
+            return ClusterFile(erb_line=erb_line)
+        found = _describe(error, source)
+        if secrets.MARK in text:  # The quote that it lacks may have gone with a secret.
+            return ClusterFile(limit=Entry(f"is not YAML once its secrets are hidden: {found.value}", found.line))
+        return ClusterFile(error=found)
     v2 = _children(_children(document).get("v2", (0, None))[1])
     job = _entries(v2.get("job", (0, None))[1])
     return ClusterFile(job, erb_line, has_anchors)

@@ -47,7 +47,8 @@ def cluster_files_are_yaml(cluster: Cluster) -> Iterator[Finding]:
     """A file in Open OnDemand's clusters.d is not valid YAML, so the portal can't offer that cluster.
 
     Muster never evaluates ERB. It reads around the tags, and reports the first one's line as
-    unknown; a file with ERB is never called invalid.
+    unknown; a file with ERB is never called invalid. Nor is one with a secret, which Muster does
+    not see whole: its error is reported as unknown.
     """
     for host, member in cluster.system(Slurm).members.items():
         for path, file in member.portal.files.items() if member.portal else ():
