@@ -1,6 +1,6 @@
 """Answer one request from the controller."""
 
-import base64
+import binascii
 import importlib
 import json
 import os
@@ -46,7 +46,7 @@ def main(request: Json) -> None:
     worker = threading.Thread(target=work, daemon=True)
     worker.start()
     worker.join(None if writes else limit)
-    packed = base64.b64encode(zlib.compress(json.dumps(answer).encode(), 1)).decode()
+    packed = binascii.b2a_base64(zlib.compress(json.dumps(answer).encode()), newline=False).decode()
     sys.stdout.write("\n" + MARK + packed + ":\n")
     sys.stdout.flush()
     os._exit(0)  # A thread may still be stuck in the kernel or the resolver.

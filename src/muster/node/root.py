@@ -43,20 +43,24 @@ class Root:
         """Where this process finds the host's `path`."""
         return self._top + self.resolve(path)
 
+    def readable(self, path: str) -> str:
+        """The same, for reading alone: on a live host, the kernel follows the links more quickly."""
+        return path if self.is_live and path.startswith("/") else self.real(path)
+
     def exists(self, path: str) -> bool:
         try:
-            return os.path.exists(self.real(path))
+            return os.path.exists(self.readable(path))
         except (OSError, ValueError):
             return False
 
     def names_in(self, directory: str) -> List[str]:
         try:
-            return sorted(os.listdir(self.real(directory)))
+            return sorted(os.listdir(self.readable(directory)))
         except OSError:
             return []
 
     def read(self, path: str) -> bytes:
-        real = self.real(path)
+        real = self.readable(path)
         # Opening a FIFO would hang, and opening a device can act on it.
         if not stat.S_ISREG(os.stat(real).st_mode):
             raise OSError(errno.EINVAL, "Not a regular file")

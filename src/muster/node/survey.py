@@ -86,7 +86,7 @@ class Survey:
             self.stat(each)
 
     def _describe(self, path: str) -> Json:
-        status = os.stat(self.root.real(path))
+        status = os.stat(self.root.readable(path))
         parent, name = os.path.split(path)
         kind = "file" if stat.S_ISREG(status.st_mode) else "directory" if stat.S_ISDIR(status.st_mode) else "other"
         return {
@@ -96,7 +96,7 @@ class Survey:
             "gid": status.st_gid,
             "modified": status.st_mtime,
             "hard_links": status.st_nlink,
-            "is_symlink": os.path.islink(os.path.join(self.root.real(parent), name)),
+            "is_symlink": os.path.islink(os.path.join(self.root.readable(parent), name)),
         }
 
 

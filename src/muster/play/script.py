@@ -19,6 +19,7 @@ _PACKAGE = Path(__file__).resolve().parent.parent
 _LOADER = """\
 import sys
 if sys.version_info < (3, 6): sys.exit("it has Python %d.%d, and Muster needs 3.6 or later" % sys.version_info[:2])
+import gc; gc.disable()
 import binascii, json, zlib
 from importlib.machinery import ModuleSpec
 def unpack(text): return json.loads(zlib.decompress(binascii.a2b_base64(text)).decode())
