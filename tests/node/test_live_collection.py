@@ -26,7 +26,9 @@ def collect(site):
         command = [
             "unshare",
             "--map-root-user",
-            "--mount",
+            "--mount-proc",
+            "--pid",
+            "--fork",
             "--net",
             "--uts",
             "sh",

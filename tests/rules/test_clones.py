@@ -90,3 +90,10 @@ def test_one_machine_listed_twice_is_no_clone(site):
     for host in ("n2", "n2-again"):
         site.pretend_live(host, hostname="n2", instance="one boot")
     site.silent("hostname-shared")
+
+
+def test_an_inventory_name_that_is_no_hostname_is_never_given_to_a_host(site):
+    site.use_dns()
+    site.write("n2", "/etc/hostname", "n1\n")
+    site.path("n2", "/").rename(site.path("rack 4, slot 2", "/"))
+    assert [each["fix"]["class"] for each in site.alarms() if each["rule"] == "hostname-shared"] == ["manual"]

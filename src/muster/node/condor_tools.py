@@ -12,7 +12,7 @@ def find(name: str) -> Optional[str]:
     master = machine.daemon("condor_master")
     directories: List[str] = []
     if master:
-        release = os.path.dirname(os.path.dirname(os.path.realpath("/proc/{}/exe".format(master.pid))))
+        release = os.path.dirname(os.path.dirname(machine.executable(master.pid)))
         directories = [os.path.join(release, "bin"), os.path.join(release, "sbin")]
     return programs.find(name, directories)
 

@@ -79,6 +79,14 @@ def process(pid: int, program: str) -> Optional[Process]:
     return Process(pid, int(fields[1]), booted + int(fields[19]) / os.sysconf("SC_CLK_TCK"), arguments)
 
 
+def executable(pid: int) -> str:
+    """Nothing, for a process that has ended or that this user may not look into."""
+    try:
+        return os.readlink("/proc/{}/exe".format(pid))
+    except OSError:
+        return ""
+
+
 def _shares_our_root(directory: str) -> bool:
     try:
         return os.path.samefile(directory + "root", "/")

@@ -10,7 +10,7 @@ def find(name: str, also_in: Sequence[str] = ()) -> Optional[str]:
     """Only a program that root alone can change: collection runs as root."""
     for directory in list(also_in) + list(_DIRECTORIES):
         path = os.path.join(directory, name)
-        if os.path.isfile(path) and os.access(path, os.X_OK):
+        if os.path.isabs(path) and os.path.isfile(path) and os.access(path, os.X_OK):
             status = os.stat(path)
             if status.st_uid == 0 and not status.st_mode & 0o002:
                 return path

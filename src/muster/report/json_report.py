@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from muster.model.terms import Place
+from muster.node import secrets
 from muster.report.places import by_place, evidence
 from muster.rules.engine import Issue, Verdict
 
@@ -23,7 +24,8 @@ def as_document(verdict: Verdict) -> dict[str, Any]:
 
 def dumps(document: dict[str, Any]) -> str:
     """A byte that is not UTF-8 becomes U+FFFD: strict parsers refuse a lone surrogate."""
-    text = json.dumps(document, indent=1, ensure_ascii=False).encode("utf-8", "surrogateescape")
+    plain = secrets.PATTERN.sub("<secret>", json.dumps(document, ensure_ascii=False))
+    text = plain.encode("utf-8", "surrogateescape")
     return json.dumps(json.loads(text.decode("utf-8", "replace")), indent=1)
 
 

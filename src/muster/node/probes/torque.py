@@ -69,7 +69,7 @@ def probe(survey: Survey) -> None:
             alias=_option(mom.arguments, "-A"),
             reloaded=_last_reload(survey, config_path),
             has_own_config=bool(other_config),
-            is_replaced=os.path.realpath("/proc/{}/exe".format(mom.pid)).endswith(" (deleted)"),
+            is_replaced=machine.executable(mom.pid).endswith(" (deleted)"),
         )
     if not is_openpbs:
         _ask_programs(survey, daemons)
@@ -110,7 +110,7 @@ def _last_reload(survey: Survey, config_path: str) -> Optional[float]:
 def _ask_programs(survey: Survey, daemons: Dict[str, machine.Process]) -> None:
     directories = []
     for process in daemons.values():
-        beside = os.path.dirname(os.path.realpath("/proc/{}/exe".format(process.pid)))
+        beside = os.path.dirname(machine.executable(process.pid))
         directories += [beside, os.path.join(os.path.dirname(beside), "bin")]
     directories += _PROGRAM_DIRECTORIES
     # Each flag is safe in every release. The other way round, some old ones start the daemon.

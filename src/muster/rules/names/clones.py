@@ -1,5 +1,6 @@
 """What a clone kept of the host that it was copied from."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
@@ -16,6 +17,7 @@ from muster.rules.fixes import Fix, FixClass, manual, replace, text
 from muster.rules.names.hosts_edits import ROLE
 
 _REJECTED = "Execution server rejected request"
+_HOSTNAME = re.compile(r"[a-z0-9][a-z0-9_.-]{0,63}")
 _MACHINE_ID = "/etc/machine-id"
 _MOST_COMPARED = 20  # A whole image may share one name, and a few witnesses prove that.
 
@@ -30,7 +32,7 @@ def _rename(cluster: Cluster, host: Host, wrong: str) -> Fix:
         or (host.interfaces is None and resolve(host, name).address)
         or resolve(host, name).doubt
     )
-    name = next((name for name in known if short(name) != short(wrong)), None)
+    name = next((name for name in known if short(name) != short(wrong) and _HOSTNAME.fullmatch(name)), None)
     if not name:
         return manual("give the host a name of its own")
     stored, place = host.stored_hostname
