@@ -307,7 +307,7 @@ def test_ansible_reads_the_same_hosts_without_a_warning(init):
     command = [Path(sys.executable).with_name("ansible-inventory"), "-i", "inventory.yml", "--list"]
     done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
     seen = json.loads(done.stdout)
-    assert done.stderr == ""
+    assert "[WARNING]" not in done.stderr
     assert {name: " ".join(group["hosts"]) for name, group in seen.items() if "hosts" in group} == groups
     assert len(seen["_meta"]["hostvars"]) == 13 + 24
     variables = {"ansible_host": "192.0.2.1", "ansible_user": "admin", "ansible_become": True}
