@@ -20,6 +20,7 @@ _IN_PROSE = re.compile(
     r"(\S.*)",
     re.IGNORECASE,
 )
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")
 _SHORTEST_ECHO = 4  # A shorter secret would match ordinary words.
 
 
@@ -53,7 +54,7 @@ def parse(data: bytes) -> SssdConf:
     for line in conf.lines:
         text = line.text.lstrip(lines.BYTE_ORDER_MARK) if line.number == 1 else line.text
         bare, reason = text.strip(BLANKS), None
-        if re.search("[\udc80-\udcff]", text):
+        if _STRAY_BYTE.search(text):
             conf.problems.append(Problem(line.number, NOT_UTF8))
         if comment_start or text.startswith("/*"):
             is_closed = bare.endswith("*/") and (bool(comment_start) or len(bare) > 3)
@@ -68,8 +69,10 @@ def parse(data: bytes) -> SssdConf:
                 reason = "a section's line must be a name in brackets, and nothing else"
         else:
             option, reason = _option(line.number, section, bare)
-            conf.options.extend([option] if option else [])
-        conf.problems.extend([Problem(line.number, reason)] if reason else [])
+            if option:
+                conf.options.append(option)
+        if reason:
+            conf.problems.append(Problem(line.number, reason))
     if comment_start:
         conf.problems.append(Problem(comment_start, "this comment never ends"))
     return conf

@@ -8,9 +8,11 @@ _LONGEST = 4096
 
 def normal(name: str) -> str | None:
     """None if it is no DN. A comma in the result always parts two RDNs."""
-    plain = [_PLAIN_PART.fullmatch(part) for part in name.split(",")] if len(name) <= _LONGEST else []
+    if "=" not in name or len(name) > _LONGEST:
+        return None
+    plain = [_PLAIN_PART.fullmatch(part) for part in name.split(",")]
     if all(plain):  # Nearly all are, and the library takes far longer to import and to run.
-        return ",".join(f"{each[1].lower()}={fold(each[2])}" for each in plain if each) or None
+        return ",".join(f"{each[1].lower()}={fold(each[2])}" for each in plain if each)
     return by_library(name)
 
 

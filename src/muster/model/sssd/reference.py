@@ -64,7 +64,9 @@ class Reference:
     def disputed(self) -> Iterator[tuple[Host, Domain, Aspect]]:
         """Wherever there could be something to want. Most hosts are like all others, and declare nothing."""
         every = {domain for config in self._sssd.hosts_by_config for domain in config.domains if domain.has_directory}
-        varying = [aspect for aspect in aspects.ALL if len({aspect.written(each) for each in every}) > 1]
+        counts = Counter((key, each.value) for domain in every for key, each in domain.settings.items())
+        uneven = {key for (key, _), count in counts.items() if count < len(every)}
+        varying = [aspect for aspect in aspects.ALL if not uneven.isdisjoint(aspect.keys)]
         for host in self._sssd.configs:
             for domain in self.domains(host):
                 declared = self.declared(host, domain).keys()
