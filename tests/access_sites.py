@@ -1,5 +1,8 @@
 """A healthy Slurm cluster with SSSD, Debian's PAM files and an export of its directory."""
 
+import copy
+import shutil
+
 from slurm_sites import COMPUTE, EVERY, SlurmSite
 
 from muster.model.access.inquiry import Inquiry
@@ -82,6 +85,12 @@ class AccessSite(SlurmSite):
         self.use_pam(DEBIAN)
         self.mode(EVERY, SSSD, "0600 root:root")
         self.versions()
+
+    def copy_to(self, top):
+        """Quicker than building it again."""
+        site = copy.copy(self)
+        site.top, site.ldif, site.live = shutil.copytree(self.top, top), top / self.ldif.name, {}
+        return site
 
     def use_pam(self, files, hosts=EVERY):
         for name, text in files.items():

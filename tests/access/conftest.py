@@ -2,6 +2,11 @@ import pytest
 from access_sites import AccessSite
 
 
+@pytest.fixture(scope="session")
+def healthy_site(tmp_path_factory):
+    return AccessSite(tmp_path_factory.mktemp("access") / "tree")
+
+
 @pytest.fixture
-def site(tmp_path):
-    return AccessSite(tmp_path / "tree")
+def site(healthy_site, tmp_path):
+    return healthy_site.copy_to(tmp_path / "tree")

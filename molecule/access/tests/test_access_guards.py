@@ -16,7 +16,7 @@ NODE, DIRECTORY_USER, SSSD_CONF = "c3", "admin1", "/etc/sssd/sssd.conf"
     ("declared", "reason"),
     [
         ({"muster_sssd_settings": {"ldap_uri": "ldaps://127.0.0.1:1"}}, "it can't reach its server"),
-        ({"muster_sssd_access_filter": "(uid=someone-else)"}, f"would lock out {DIRECTORY_USER}"),
+        ({"muster_sssd_access_filter": "(memberOf=cn=others,dc=test)"}, f"would lock out {DIRECTORY_USER}"),
     ],
     ids=["a-dead-server-behind-a-warm-cache", "a-lock-out"],
 )

@@ -67,7 +67,6 @@ def test_a_hosts_own_name_is_no_difference_and_is_kept_by_the_repair(site):
         ("rfc2307bis", "rfc2307", BASE_LINE - 1, "error"),
         ("id_provider", "ldap_id_mapping = true\nid_provider", URI_LINE - 1, "error"),
         ("id_provider", "min_id = 5002\nid_provider", URI_LINE - 1, "error"),
-        ("access_provider = ldap", "access_provider = permit", PROVIDER_LINE, "error"),
         ("access_provider = ldap", "access_provider = deny", PROVIDER_LINE, "error"),
     ],
 )
@@ -87,6 +86,17 @@ def test_an_override_is_switched_off_where_it_hides_the_right_value(site):
 def test_a_host_without_peers_gets_advice(site):
     site.swap("login", SSSD, "ldaps://ldap", "ldaps://other")
     site.fires("sssd-drift", "login", SSSD, URI_LINE, "info", "manual")
+
+
+def test_a_host_without_peers_that_finds_no_user_gets_an_error(site):
+    site.swap("login", SSSD, f"base = {BASE}", "base = dc=old,dc=test")
+    site.fires("sssd-drift", "login", SSSD, BASE_LINE, "error", "review")
+
+
+def test_a_server_whose_name_does_not_resolve_is_an_error(site):
+    site.append(EVERY, "/etc/hosts", "192.0.2.99 ldap.site.test\n")
+    site.swap("c1", SSSD, "ldaps://ldap", "ldaps://old")
+    site.fires("sssd-drift", "c1", SSSD, URI_LINE, "error")
 
 
 def test_a_tie_is_not_repaired(site):

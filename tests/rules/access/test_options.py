@@ -88,7 +88,7 @@ def test_odd_filters_that_sssd_takes(site, text):
     ("old", "new"),
     [
         ("access_provider = ldap", ""),
-        ("access_provider = ldap", "access_provider ="),
+        ("access_provider = ldap", "access_provider = permit"),
         ("ldap_schema", "ldap_access_order = expire\nldap_account_expire_policy = shadow\nldap_schema"),
         ("ldap_schema", "ldap_access_order = expire\nldap_schema"),
     ],

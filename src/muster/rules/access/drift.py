@@ -1,17 +1,19 @@
 """Domains that differ from what they should be."""
 
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 
 from muster.model.access import providers
-from muster.model.access.conditions import Condition
+from muster.model.access.conditions import Condition, all_of
 from muster.model.access.directory import Directory
 from muster.model.access.examples import Relation, compare
 from muster.model.cluster import Cluster
 from muster.model.host import Host
 from muster.model.peers import majority
+from muster.model.resolution import resolve
 from muster.model.secrets import are_same
-from muster.model.sssd import DENIED, OFFLINE, aspects, options
+from muster.model.sssd import DENIED, OFFLINE, aspects, options, values
 from muster.model.sssd.aspects import ADMISSION, BIND, ID_MAPPING, SCHEMA, SERVERS, Aspect
 from muster.model.sssd.config import Domain
 from muster.model.sssd.reference import Reference, Tie, Wanted
@@ -75,7 +77,7 @@ def _drift(repairs: Repairs, host: Host, domain: Domain, aspect: Aspect, wanted:
     related = changed[1:] + (
         [wanted.witness[0].at(*wanted.witness[1].where(*wanted.values)[2:])] if wanted.witness else []
     )
-    if wanted.is_advice:
+    if wanted.is_advice and not _finds_nobody(repairs.access.directory, domain, model):
         detail += " It has fewer than two peers, so it was compared with all hosts of its kind."
         advice = manual("if the difference is not meant, change it by hand")
         return Finding(at, message, advice, Severity.INFO, detail=detail, related=related)
@@ -90,6 +92,7 @@ def _drift(repairs: Repairs, host: Host, domain: Domain, aspect: Aspect, wanted:
             f" Refused here: {shift.gain}." * shift.gain.exists + f" Let in here: {shift.loss}." * shift.loss.exists
         )
     is_proven |= aspect is ID_MAPPING or (aspect is SCHEMA and _groups_differ(repairs.access.directory, domain, model))
+    is_proven |= aspect is SERVERS and _reaches_no_server(host, domain) and not _reaches_no_server(host, model)
     is_harmless = wanted.witness is None and effect.is_nothing
     is_harmless &= not wanted.values.keys() & {
         *options.ACCESS,
@@ -121,6 +124,18 @@ def _relation(own: Hashable, wanted: Hashable) -> str:
         Relation.WIDER: " That is wider.",
         Relation.UNRELATED: " Neither includes the other.",
     }.get(compare(own, wanted).relation, "")
+
+
+def _finds_nobody(directory: Directory | None, domain: Domain, model: Domain) -> bool:
+    """Whether it knows none of the directory's users, and would with the others' settings."""
+    own, other = (all_of(check.passes for check in providers.known(each)) for each in (domain, model))
+    return directory is not None and not directory.users(own).possible and bool(directory.users(other).sure)
+
+
+def _reaches_no_server(host: Host, domain: Domain) -> bool:
+    uris = [each for key in options.SERVERS[:2] for each in values.words(domain.value(key))]
+    names = [re.fullmatch(r"ldaps?://([a-z][\w.-]*)(:\d+)?/?", each.lower()) for each in uris]
+    return bool(names) and all(each and each[1] != "localhost" and resolve(host, each[1]).is_missing for each in names)
 
 
 def _groups_differ(directory: Directory | None, domain: Domain, model: Domain) -> bool:

@@ -1,5 +1,6 @@
 """Access rules that do nothing, or that shut everyone out."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from muster.model.access import filters, providers
@@ -36,31 +37,35 @@ def access_rules_are_in_force(cluster: Cluster, explained: Explained) -> Iterato
 
     `ldap_access_filter` needs `access_provider = ldap`, and `filter` in `ldap_access_order`. The
     `simple_` lists need `access_provider = simple`. Where another provider was chosen in so many words,
-    the finding is a warning, and only advice if that provider restricts access itself. For the `ad` and
-    `ipa` providers, who is admitted is reported as unknown.
+    and not by one odd host, the finding is a warning, and only advice if that provider restricts access
+    itself. For the `ad` and `ipa` providers, who is admitted is reported as unknown.
     """
     repairs = Repairs(cluster)
+    domains = (domain for config in repairs.sssd.configs.values() for domain in config.domains)
+    in_force = Counter(domain.value(FILTER) for domain in domains if domain.uses_filter)
     for config, hosts in repairs.sssd.hosts_by_config.items():
         for domain in config.domains:
             unused = unused_options(domain)
+            is_exception = domain.provider == "permit" and in_force[domain.value(FILTER)] > 2 * len(hosts)
             for host in hosts if domain.provider in ("ad", "ipa") else ():
                 host.undecided(SERVER_DECIDES.format(domain.provider))
             for host in hosts if unused else ():
                 if not _has_known_fault(explained, host):
-                    yield _ignored(repairs, host, domain, unused[0])
+                    yield _ignored(repairs, host, domain, unused[0], is_exception)
 
 
-def _ignored(repairs: Repairs, host: Host, domain: Domain, key: str) -> Finding:
+def _ignored(repairs: Repairs, host: Host, domain: Domain, key: str, is_exception: bool) -> Finding:
+    """`is_exception`: many more hosts have this filter in force, so its `permit` is no policy."""
     needed = "ldap" if key == FILTER else "simple" if key in LISTS else "ad"
     wanted = {PROVIDER: needed} if domain.provider != needed else {}
     if key == FILTER and "filter" not in values.words(domain.value(ORDER, "filter").lower()):
         wanted[ORDER] = f"filter, {domain.value(ORDER)}"
-    is_chosen = PROVIDER in wanted and PROVIDER in domain.settings
+    is_chosen = PROVIDER in wanted and PROVIDER in domain.settings and not is_exception
     admitted = providers.admits(domain, Asking("sshd", host.name, 1))
     is_replaced = is_chosen and domain.provider in ("ldap", "simple", "deny") and admitted is not EVERYONE
     if "expire" in values.words(wanted.get(ORDER, "")) and EXPIRY not in domain.settings:
         wanted[EXPIRY] = _usual_expiry(domain)
-    lack = f"access_provider is {domain.provider}" if is_chosen else "there is no access_provider"
+    lack = f"access_provider is {domain.provider}" if PROVIDER in domain.settings else "there is no access_provider"
     lack = lack if PROVIDER in wanted else f"{ORDER} lacks filter"
     result = ", so every user of the directory is let in" if admitted is EVERYONE else ""
     places = [host.at(*domain.where(each, key)[2:]) for each in (key, PROVIDER, ORDER)]
@@ -72,7 +77,7 @@ def _ignored(repairs: Repairs, host: Host, domain: Domain, key: str) -> Finding:
         fix=manual(f"remove it, or set {edits.describe(wanted)}")
         if is_chosen
         else _setting(repairs, host, domain, wanted),
-        explains=[] if is_chosen else [ADMITS, option_topic(FILTER)],
+        explains=[ADMITS] * (admitted is EVERYONE) if is_chosen else [ADMITS, option_topic(FILTER)],
         follows=ADMITS if is_chosen else None,
     )
 

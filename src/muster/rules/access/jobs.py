@@ -79,6 +79,9 @@ def _refusal(jobs: Jobs, fixes: JobFixes, host: Host, blockage: Blockage, trace:
     stack = jobs.access.gates(host).job.stack
     related = [submitter.at(each.path, each.line) for each in admitting]
     related += [host.at(*each) for each in (stack.steps[0].trail[:-1] if stack.steps and not is_unknown_user else ())]
+    # The module that consulted the file to blame.
+    above = trace.chain[: trace.chain.index(blame)] if blame in trace.chain else []
+    related += [host.at(*each[:2]) for each in above[-1:] if "/pam.d/" in (each.path or "")]
     related += [fetch.place] if fetch.place else []
     if is_unknown_user:
         message = "Users who can submit jobs have no account here, so their jobs can't start."

@@ -108,6 +108,9 @@ def _stray_option(host: Host, config: Config, section: str, key: str, setting: S
             return _Stray(setting, message, () if header else (key,))
         moved = edits.disable(host, setting), edits.add_option(host, config, header, key, setting.value)
         return _Stray(setting, message, (key,), f"move it to [{header.key}]", moved)
+    if key.startswith(("(", ")")):
+        message = "An option can't go on in a second line, and SSSD ignores this one."
+        return _Stray(setting, message, (), "comment it out", (edits.disable(host, setting),))
     # `key: a=b` has its = in the value.
     if (
         (split := re.fullmatch(r"(\w+)(?:\s*:\s*|\s+)(\S.*)", setting.key))
