@@ -130,6 +130,13 @@ def test_a_host_with_a_token_needs_no_signing_key(site):
     site.silent("condor-secret-differs")
 
 
+def test_a_named_signing_key_is_compared_too(site):
+    site.swap(ALL, POOL, METHODS, "IDTOKENS")
+    site.write(ALL, "/etc/condor/passwords.d/lab", "key")
+    site.write("n2", "/etc/condor/passwords.d/lab", "old key")
+    site.fires("condor-secret-differs", "n2", "/etc/condor/passwords.d/lab")
+
+
 def test_a_password_ends_at_its_first_nul(site):
     site.append("n2", PASSWORD, "\0padding")
     site.silent("condor-secret-differs")

@@ -10,6 +10,7 @@ Version = Tuple[int, ...]
 
 REFERENCE: Version = (25, 7, 2)  # Stands in for a version that is not known.
 NEWEST: Version = (25, 13)  # The last release that the tables describe.
+_PATH = re.compile(r"\$\(\w+\)/[\w./]+")
 
 
 def parse_version(text: object) -> Optional[Version]:
@@ -28,6 +29,7 @@ def defaults(version: Optional[Version], is_windows: bool) -> Dict[str, str]:
             if (release < tuple(map(int, heading.split(".")))) == is_for_older:
                 _apply(table, rows)
     if is_windows:
+        table.update({name: each.replace("/", "\\") for name, each in table.items() if _PATH.fullmatch(each)})
         _apply(table, default_table.ON_WINDOWS)
     return table
 

@@ -90,6 +90,8 @@ class _Parser:
         else:
             tree = self._primary()
             if self.take("?:"):
+                if self._tokens[-1] in ("-", "+", "!"):
+                    raise Unsupported("has a sign after ?:, where the grammar is unusual")
                 tree = ("?:", tree, self._unary())
         self._depth -= 1
         return tree
@@ -103,6 +105,8 @@ class _Parser:
         if token == "{":
             return ("list", *self._until("}"))
         if token.startswith('"'):
+            if self._tokens[-1].startswith('"'):
+                raise Unsupported("joins strings by writing them side by side")
             return ("value", re.sub(r"\\(.)", lambda match: _ESCAPES.get(match.group(1), match.group(1)), token[1:-1]))
         if re.match(r"[\d.]", token):
             return ("value", int(token) if token.isdigit() else float(token))

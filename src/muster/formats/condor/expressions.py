@@ -37,6 +37,8 @@ def number(text: str) -> Union[int, float, None]:
         result = evaluate(text)
     except Invalid:
         return None
+    if isinstance(result, float) and not abs(result) < 1 << 63:
+        raise Unsupported(_BEYOND)
     return result + 0 if isinstance(result, (int, float)) else None
 
 

@@ -10,7 +10,7 @@ from .statements import Statement, classify
 
 _DEEPEST, _DEEPEST_IF = 20, 63  # HTCondor's own limits.
 _MOST_STATEMENTS = 50_000
-_HAS_APPEND = (25, 11)
+_HAS_APPEND, _TAKES_EMPTY_LINES = (25, 11), (23, 0, 2)
 _NAME = re.compile(r"[\w./]+", re.ASCII)
 _APPEND = re.compile(r"\+(([,;|&*])\2?)?")
 _INCLUDE = re.compile(r"(ifexists?\b)?\s*(?:(command|output)(?:\s+into\s+(\S+).*|\s+(?!into$).*)?)?")
@@ -133,14 +133,9 @@ class Interpreter:
                 elif statement.kind == "strict":
                     frame.is_strict = True
                 elif frame.is_active and statement.kind == "@=":
-                    first, closing = position, "@" + statement.value
-                    while position < len(statements) and statements[position].text != closing:
-                        position += 1
-                    position += 1
-                    if position > len(statements):
-                        raise Fault("the file ends before the {} that closes this value".format(closing))
-                    whole = statement._replace(last_line=statements[position - 1].last_line)
-                    self._assign(whole, "\n".join(each.text for each in statements[first : position - 1]), frame)
+                    body = _until_closed(statement, statements, position)
+                    position += len(body)
+                    self._assign_lines(statement, body, frame)
                 elif frame.is_active:
                     self._do(statement, frame)
             except Fault as fault:
@@ -179,6 +174,14 @@ class Interpreter:
             line = frame.use or statement
             self.use(category.text, statement.value, frame.path, line, frame.depth + 1, frame.doubt_here)
         return None
+
+    def _assign_lines(self, opening: Statement, body: List[Statement], frame: _Frame) -> None:
+        if not body or body[-1].text != "@" + opening.value:
+            raise Fault("the file ends before the @{} that closes this value".format(opening.value))
+        if len(body) == 1 and self.version and self.version != (23, 0) and self.version < _TAKES_EMPTY_LINES:
+            raise Fault("this version crashes on an `@=` value with nothing in it")
+        whole = opening._replace(last_line=body[-1].last_line)
+        self._assign(whole, "\n".join(each.text for each in body[:-1]), frame)
 
     def _assign(self, statement: Statement, value: str, frame: _Frame) -> None:
         name, doubt = statement.name, frame.doubt_here
@@ -246,3 +249,9 @@ class Interpreter:
             answer, doubt = (True, None) if kind == "else" else decide(statement.value, self.macros, self.version)
             branch.is_active, branch.is_settled = answer or bool(doubt), answer and not doubt
             branch.doubt = branch.doubt or doubt
+
+
+def _until_closed(opening: Statement, statements: Sequence[Statement], start: int) -> List[Statement]:
+    """The lines of an `@=` value, with the one that closes it if there is one."""
+    ends = (index for index in range(start, len(statements)) if statements[index].text == "@" + opening.value)
+    return list(statements[start : next(ends, len(statements)) + 1])

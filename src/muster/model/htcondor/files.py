@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Hashable, Mapping, Sequence
+from typing import NamedTuple
 
 from muster.formats.condor import statements
 from muster.formats.condor.interpreter import Files, Missing, NotRead, Utf16
@@ -13,17 +14,14 @@ from muster.node.condor_survey import UTF_16, not_located
 IDENTITY_KNOBS = ("NETWORK_INTERFACE", "NETWORK_HOSTNAME")
 
 
-def statements_of(data: bytes) -> tuple[Statement, ...]:
-    return tuple(statements.parse(data).statements)
+class _Parsed(NamedTuple):
+    statements: tuple[Statement, ...]
+    identities: frozenset[str]
 
 
-def _identities(data: bytes) -> frozenset[str]:
-    is_possible = b"network_" in data.lower()
-    return (
-        frozenset(each.value for each in statements_of(data) if each.name.upper() in IDENTITY_KNOBS)
-        if is_possible
-        else frozenset()
-    )
+def _parse(data: bytes) -> _Parsed:
+    found = tuple(statements.parse(data).statements)
+    return _Parsed(found, frozenset(each.value for each in found if each.name.upper() in IDENTITY_KNOBS))
 
 
 class HostFiles(Files):
@@ -42,7 +40,7 @@ class HostFiles(Files):
 
     def identities(self) -> dict[str, frozenset[str]]:
         """By file, the names and addresses that it gives as the host's own."""
-        return {path: found for path in self.paths if (found := self.host.peek(path, _identities))}
+        return {path: found for path in self.paths if (found := self.host.peek(path, _parse).identities)}
 
     def fingerprint(self) -> Hashable:
         """Equal for hosts whose files read alike."""
@@ -53,7 +51,7 @@ class HostFiles(Files):
         )
 
     def statements(self, path: str) -> tuple[Statement, ...]:
-        return (self.changed[path] or ()) if path in self.changed else self.host.peek(path, statements_of)
+        return (self.changed[path] or ()) if path in self.changed else self.host.peek(path, _parse).statements
 
     def locate(self, written: str) -> str | None:
         directory, _, name = written.rpartition("/")

@@ -165,6 +165,8 @@ def hosts_run_no_stray_daemon(cluster: Cluster) -> Iterator[Finding]:
                 continue
             lines = [each for each in listed.sources if daemon in items(each.written.upper())]
             at = lines[-1] if lines else listed.origin
+            if at and at.template.startswith("FEATURE:"):  # Its own package may define the program.
+                continue
             yield Finding(
                 at=member.at(at),
                 message=f"DAEMON_LIST has {daemon}, and {found[0]}.",
