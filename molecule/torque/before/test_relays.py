@@ -19,7 +19,8 @@ RUNNER = f"env LANG=C.UTF-8 PYTHONPATH={KIT} PATH={KIT}/bin:/usr/bin:/bin ansibl
 def relayed(cluster: Cluster, tmp_path_factory: pytest.TempPathFactory) -> Path:
     """An inventory whose compute nodes only a relay can reach. The relays have Ansible, and no Muster."""
     kit, lab = tmp_path_factory.mktemp("kit"), cluster.inventory.parent.parent
-    for_nodes = ["--python-version", "3.11", "--only-binary", ":all:", "--no-compile", "--target", kit]
+    version = cluster["head"].check_output("python3 --version").split()[1]
+    for_nodes = ["--python-version", version, "--only-binary", ":all:", "--no-compile", "--target", kit]
     install = [sys.executable, "-m", "pip", "install", "-q", "-c", REPOSITORY / "constraints.txt", *for_nodes]
     assert run(*install, "ansible-core", "ansible-runner").status == 0
     for program in (kit / "bin").iterdir():
