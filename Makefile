@@ -43,7 +43,7 @@ docs: .venv/.installed
 constraints:
 	$(PYTHON) -m venv --clear build/pins
 	build/pins/bin/pip install --quiet '.[test]' 'cryptography<51'
-	build/pins/bin/pip freeze --exclude cluster-muster >constraints.txt
+	build/pins/bin/pip freeze --exclude cluster-muster | sed 's/^ansible-core==2\.19.*/&; python_version < "3.14"/' >constraints.txt
 
 .PHONY: system-packages
 system-packages:

@@ -34,9 +34,19 @@ def hung(site, inventory):
     return inventory({"n5": {"ansible_connection": "local", "ansible_python_interpreter": str(python)}})
 
 
+def is_running(pid):
+    try:
+        return ") Z " not in Path("/proc", pid, "stat").read_text()
+    except OSError:
+        return False
+
+
+def running_children(pid):
+    return list(filter(is_running, Path(f"/proc/{pid}/task/{pid}/children").read_text().split()))
+
+
 def has_ended(site):
-    status = Path("/proc", (site.top / "pid").read_text().strip(), "stat")
-    return not status.exists() or ") Z " in status.read_text()
+    return not is_running((site.top / "pid").read_text().strip())
 
 
 def alarms(output):
@@ -96,11 +106,15 @@ def test_a_hung_node_costs_the_time_limit_and_the_rest_are_judged(site, hung, mu
 def test_a_terminal_shows_progress_and_ctrl_c_leaves_no_process(site, hung, command):
     ours, theirs = pty.openpty()
     arguments = [BIN / command[0], *command[1:], "-i", hung]
-    with subprocess.Popen(arguments, cwd=REPOSITORY, stdin=theirs, stdout=theirs, stderr=theirs) as process:
+    terminal = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+    # A test run in the background ignores SIGINT, and would pass that on.
+    with subprocess.Popen(["env", "--default-signal=INT", *arguments], cwd=REPOSITORY, **terminal) as process:
         seen = b""
         while b"Hosts read: 6 of 7" not in seen:
             seen += os.read(ours, 4096)
         wait_until(lambda: (site.top / "pid").exists() and (site.top / "pid").read_text())
+        # Ansible can deadlock if it kills a fork that is just handing in its result, so the others end first.
+        wait_until(lambda: command[0] == "muster" or len(running_children(process.pid)) == 1)
         process.send_signal(signal.SIGINT)
     assert process.returncode != 0
     wait_until(lambda: has_ended(site))

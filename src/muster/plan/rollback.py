@@ -24,7 +24,7 @@ def find_run(runs: list[PastRun], wanted: str) -> tuple[str, dict[str, list[str]
     if wanted == LAST:
         repairs = [run.id for run in runs if files[run.id] and not run.rolls_back]
         if not repairs:
-            raise MusterError("the history has no repair to roll back")
+            raise MusterError("the history has no repair to roll back: it is kept by user and by the inventory's path")
         return repairs[-1], files[repairs[-1]]
     if not re.fullmatch(r"\d{8}T\d{6}Z-[0-9a-f]{6}", wanted):
         raise MusterError(f"{wanted} is not a run: give `last`, or an id that `muster history` prints")
