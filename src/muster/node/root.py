@@ -25,12 +25,18 @@ class Root:
         done, links = "/", 0
         todo = path.split("/")
         while todo:
-            done = posixpath.normpath(posixpath.join(done, todo.pop(0)))
+            name = todo.pop(0)
+            if name not in ("", "."):
+                done = posixpath.dirname(done) if name == ".." else done.rstrip("/") + "/" + name
             if stop_at(done):
                 return posixpath.normpath(posixpath.join(done, *todo))
+            if name in ("", "."):
+                continue
             try:
                 target = os.readlink(self._top + done)
-            except OSError:
+            except OSError as error:
+                if error.errno == errno.ENOENT and not {"", ".", ".."} & set(todo):
+                    return "/".join([done, *todo])  # Below what is missing there are no links.
                 continue
             links += 1
             if links > _LINK_LIMIT:

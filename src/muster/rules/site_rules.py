@@ -34,7 +34,10 @@ def load(paths: Iterable[str]) -> None:
 
 
 def _entry_points() -> Iterator[tuple[str, object]]:
-    from importlib.metadata import entry_points  # Slow to import.
+    listings = (path for entry in sys.path for path in Path(entry or ".").glob("*-info/entry_points.txt"))
+    if not any(GROUP.encode() in path.read_bytes() for path in listings if os.access(path, os.R_OK)):
+        return
+    from importlib.metadata import entry_points  # Slow to import, and most sites have none.
 
     for entry in entry_points(group=GROUP):
         try:
