@@ -25,7 +25,8 @@ lint: .venv/.test-installed
 unit: .venv/.test-installed system-packages
 	pytest --numprocesses auto
 
-scenarios: $(SCENARIOS)
+# The longest starts first.
+scenarios: scenario-torque $(SCENARIOS)
 
 $(SCENARIOS): scenario-%: .venv/.test-installed system-packages
 	molecule test --scenario-name $* </dev/null

@@ -22,7 +22,7 @@ mount --bind "$1/etc" /etc
 
 @pytest.fixture
 def collect(site):
-    def run(interpreter=sys.executable):
+    def run(interpreter=sys.executable, first="", **request):
         command = [
             "unshare",
             "--map-root-user",
@@ -33,9 +33,9 @@ def collect(site):
             "--uts",
             "sh",
             "-c",
-            SET_UP + script.command(interpreter),
+            SET_UP + first + script.command(interpreter),
         ]
-        source = script.build(collect_request(HostRecord("n2"), "a key"))
+        source = script.build(collect_request(HostRecord("n2"), "a key") | request)
         done = subprocess.run([*command, "sh", site.path("n2", "/")], input=source, capture_output=True, cwd=site.top)
         return script.answer_in(done.stdout.decode()) or done.stdout.decode() + done.stderr.decode()
 
@@ -59,6 +59,11 @@ def test_it_tells_what_only_a_running_host_knows_and_writes_nothing(site, collec
 def test_a_dead_dns_server_is_an_error_and_not_a_missing_name(site, collect):
     site.use_dns("n2")
     assert list(collect()["facts"]["lookups"]["head.site.test"]) == ["error"]
+
+
+def test_a_hung_mount_costs_the_time_limit(collect):
+    never_answers = "exec 5<>/dev/fuse; mount -i -t fuse -o fd=5,rootmode=40000,user_id=0,group_id=0 hung /var/spool\n"
+    assert collect(first=never_answers, time_limit=1) == {"failure": "reading took more than 1 s: a mount may be hung"}
 
 
 def test_it_asks_the_directory_about_local_users(site, collect):

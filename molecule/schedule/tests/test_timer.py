@@ -48,8 +48,9 @@ def test_the_textfile_has_the_last_good_run(cluster: Cluster) -> None:
 
 
 def test_old_artifacts_are_gone(cluster: Cluster) -> None:
-    older, _newer = cluster["controller"].check_output(f"ls {STATE}/muster/runs").split()
-    assert "PLAY RECAP" in cluster.read(f"{STATE}/muster/runs/{older}/ansible.log", on="controller")
+    """Under the schedule's own lock, since the timer goes on firing."""
+    look = "ls runs | wc -l; grep -l 'PLAY RECAP' runs/*/ansible.log | wc -l"
+    assert cluster["controller"].check_output(f"cd {STATE}/muster && flock lock sh -c %s", look).split() == ["2", "2"]
 
 
 def test_cron_runs_its_schedule_too(cluster: Cluster) -> None:
