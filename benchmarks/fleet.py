@@ -54,7 +54,7 @@ listener = socket.socket(fileno=0)
 while True:
     with listener.accept()[0] as client:
         wiring = [(os.POSIX_SPAWN_DUP2, client.fileno(), number) for number in (0, 1)]
-        arguments = ["/usr/sbin/sshd", "-i", "-e", "-f", "/etc/fleet/sshd_config"]
+        arguments = ["/usr/sbin/sshd", "-i", "-f", "/etc/fleet/sshd_config"]
         os.posix_spawn(arguments[0], arguments, {}, file_actions=wiring, setsigdef=[signal.SIGCHLD])
 """
 

@@ -2,7 +2,6 @@
 
 import difflib
 import os
-import traceback
 from collections.abc import Iterable
 
 
@@ -23,6 +22,8 @@ def describe(error: Exception) -> str:
     if isinstance(error, OSError):
         return f"{error.filename}: {error.strerror}" if error.filename else str(error)
     if os.environ.get("MUSTER_DEBUG"):
+        import traceback
+
         places = (f"{each.filename}:{each.lineno}" for each in reversed(traceback.extract_tb(error.__traceback__)))
         return f"a fault in Muster itself: {error!r} at {' < '.join(places)}"
     return f"a fault in Muster itself: {error!r}. Please report it, with what MUSTER_DEBUG=1 prints"

@@ -65,3 +65,9 @@ def test_a_range_keeps_its_padding_and_suffix():
 )
 def test_usecp_compares_hosts_as_text(pattern, host, matches):
     assert mom_config.Usecp(pattern, "/", "/").matches_host(host) is matches
+
+
+@given(data=FILES)
+def test_a_canonical_name_is_found_as_if_the_whole_file_were_parsed(data):
+    data += b"\n# n1\n127.0.0.1 n10\n192.0.2.1 n1.site.test N1"
+    assert etc_hosts.canonical_name(data, "n1") == etc_hosts.parse(data).by_name["n1"][0].names[0]

@@ -62,7 +62,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
 
 def entry() -> None:
     """The installed command. Nearly all that it builds lives until it ends, so looking for garbage is time lost."""
-    gc.set_threshold(200_000, 20, 20)
+    gc.set_threshold(1_000_000, 20, 20)
     status = main()
     gc.freeze()
     sys.exit(status)

@@ -37,6 +37,18 @@ def parse(data: bytes) -> EtcHosts:
     return EtcHosts(all_lines, entries, by_name)
 
 
+def canonical_name(data: bytes, name: str) -> Optional[str]:
+    """Without parsing the lines that lack it, of which there may be ten thousand."""
+    folded, wanted, end = data.lower(), lines.encode(name).lower(), 0
+    while end < len(data) and folded.find(wanted, end) >= 0:
+        found = folded.index(wanted, end)
+        start, end = data.rfind(b"\n", 0, found) + 1, data.find(b"\n", found) + 1 or len(data)
+        entries = parse(data[start:end]).by_name.get(name.lower())
+        if entries:
+            return entries[0].names[0]
+    return None
+
+
 def is_ipv4(text: str) -> bool:
     return text[:1].isdigit() and _packed(socket.AF_INET, text) is not None
 

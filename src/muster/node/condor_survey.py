@@ -102,8 +102,7 @@ class CondorSurvey(Files):
         stored = [word for line in written for word in lines.uncommented_words(line.text)]
         if not stored:
             return None
-        entries = etc_hosts.parse(root.read_or_nothing("/etc/hosts")).by_name.get(stored[0].lower())
-        return entries[0].names[0] if entries else stored[0]
+        return etc_hosts.canonical_name(root.read_or_nothing("/etc/hosts"), stored[0]) or stored[0]
 
 
 def not_located(written: str) -> str:

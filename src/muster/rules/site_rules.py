@@ -3,7 +3,6 @@
 import os
 import re
 import sys
-import traceback
 import types
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -87,6 +86,8 @@ def _contained(rule: Rule) -> Rule:
 
 def _blame(error: Exception) -> str:
     """The error, and the last line that the site wrote on the way to it."""
+    import traceback  # Slow to import.
+
     own = str(Path(__file__).parent.parent)
     frames = [each for each in traceback.extract_tb(error.__traceback__) if not each.filename.startswith(own)]
     return f"{type(error).__name__}: {error}" + (f" ({frames[-1].filename}:{frames[-1].lineno})" if frames else "")
