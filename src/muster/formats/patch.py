@@ -11,6 +11,12 @@ def whole_lines(data: bytes) -> List[str]:
     return [line.text + line.ending for line in lines.split(data)]
 
 
+def common_start(old: Sequence[object], new: Sequence[object]) -> int:
+    """How many lines they start with in common."""
+    pairs = enumerate(zip(old, new))
+    return next((index for index, (one, other) in pairs if one != other), min(len(old), len(new)))
+
+
 def first_line(hunk: Hunk) -> int:
     return int(hunk[0][len("@@ ") :])
 

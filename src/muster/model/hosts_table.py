@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
-from muster.formats import etc_hosts
+from muster.formats import etc_hosts, patch
 from muster.formats.etc_hosts import Entry
 
 _MOST_CHANGED = 200  # Lines. A file that differs from every base by more is a base itself.
@@ -106,8 +106,8 @@ def _differences(base: Base, pieces: Sequence[bytes]) -> Iterator[_Difference]:
 
 
 def _narrowed(after: int, old: list[bytes], new: list[bytes]) -> Iterator[_Difference]:
-    start = _alike(old, new)
-    end = _alike(old[start:][::-1], new[start:][::-1])
+    start = patch.common_start(old, new)
+    end = patch.common_start(old[start:][::-1], new[start:][::-1])
     after, old, new = after + start, old[start : len(old) - end], new[start : len(new) - end]
     middle = len(old) // 2
     if middle and old[middle] in new:
@@ -121,8 +121,3 @@ def _narrowed(after: int, old: list[bytes], new: list[bytes]) -> Iterator[_Diffe
 def _lines(pieces: Sequence[bytes]) -> list[bytes]:
     *whole, last = b"".join(pieces).split(b"\n")
     return [line + b"\n" for line in (*whole, *([last] if last else []))]
-
-
-def _alike(old: list[bytes], new: list[bytes]) -> int:
-    pairs = enumerate(zip(old, new, strict=False))
-    return next((index for index, (one, other) in pairs if one != other), min(len(old), len(new)))

@@ -34,8 +34,8 @@ def edited(data: bytes, edits: list[tuple[Edit, list[str]]]) -> bytes:
 def hunks_between(before: bytes, after: bytes) -> list[patch.Hunk]:
     old, new = patch.whole_lines(before), patch.whole_lines(after)
     # difflib is slow on a long file, and a repair changes little of it.
-    start = max(0, _alike(old, new) - _CONTEXT)
-    end = max(0, _alike(old[start:][::-1], new[start:][::-1]) - 2 * _CONTEXT)
+    start = max(0, patch.common_start(old, new) - _CONTEXT)
+    end = max(0, patch.common_start(old[start:][::-1], new[start:][::-1]) - 2 * _CONTEXT)
     old, new = old[start : len(old) - end], new[start : len(new) - end]
     hunks = []
     for group in difflib.SequenceMatcher(None, old, new).get_grouped_opcodes(_CONTEXT):
@@ -45,9 +45,3 @@ def hunks_between(before: bytes, after: bytes) -> list[patch.Hunk]:
             hunk += ["+" + line for line in new[new_start:new_end] if tag != "equal"]
         hunks.append(hunk)
     return hunks
-
-
-def _alike(old: list[str], new: list[str]) -> int:
-    """How many lines they start with in common."""
-    pairs = enumerate(zip(old, new, strict=False))
-    return next((index for index, (one, other) in pairs if one != other), min(len(old), len(new)))
