@@ -14,6 +14,7 @@ from muster.plan.target import Target
 from muster.play.gathering import RelayRequest, gather
 from muster.play.piping import terminate_children
 from muster.play.reading import ReadingAction
+from muster.play.site_variables import AllHosts
 from muster.snapshot import store
 from muster.variables.general import SNAPSHOT_FILE
 
@@ -32,6 +33,9 @@ class ActionModule(ReadingAction):
         if by_relay:
             self._read_through_all(by_relay)
             self.directory.clear("relay_request")
+        if words := frozenset().union(*self.directory.all("words_for_hostvars")):
+            hosts = AllHosts(self._templar, self.variables["hostvars"])
+            self.directory.put("hostvars", "", {f"{name}": each.among(words) for name, each in hosts.items()})
         if path := self.settings.get(SNAPSHOT_FILE.name):
             store.save(gather(self.directory), Path(path))
         return {}

@@ -72,13 +72,10 @@ class ActionModule(MusterAction):
         if saved := self.settings.get(PLAN_FILE.name):
             return adopt(store.load(Path(saved))[0], verdict)
         role = self.arguments["role"]
-        # The role that has called may be a site's copy, with templates of its own.
-        callers = [Path(each) for each in self.variables.get("ansible_parent_role_paths", [])]
-        templates = next((each / "templates" for each in callers if each.name == role), None)
         choice = Choice(
             self.settings.get(APPROVE.name, []),
             f"{role}" if role else None,
-            templates,
+            self.roles_directory(role),
             self.settings.get(UNATTENDED.name, False),
             Selection.of(self.settings),
         )

@@ -48,3 +48,18 @@ def _describe(error: yaml.YAMLError) -> str:
     if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
         return f"line {error.problem_mark.line + 1}: {error.problem}"
     return " ".join(str(error).split())
+
+
+class _TypedLoader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
+    """Reads Ansible's `!vault` and `!unsafe` as the text that they mark."""
+
+
+_TypedLoader.add_multi_constructor("!", lambda loader, tag, node: loader.construct_scalar(node))
+
+
+def with_types(data: bytes | str, as_text: object) -> object:
+    """What `load` has read `as_text`, with its numbers and booleans. If PyYAML refuses a type, it stays text."""
+    try:
+        return yaml.load(data, _TypedLoader)
+    except (yaml.YAMLError, ValueError):
+        return as_text

@@ -9,16 +9,18 @@ from muster import yaml_text
 from muster.failure import MusterError
 
 
-def parse(arguments: Iterable[str]) -> dict[str, object]:
+def parse(arguments: Iterable[str], *, with_types: bool = False) -> dict[str, object]:
     variables: dict[str, object] = {}
     for each in arguments:
-        variables |= _from_yaml(each) if each.startswith(("@", "{")) else _from_pairs(each)
+        variables |= _from_yaml(each, with_types) if each.startswith(("@", "{")) else _from_pairs(each)
     return variables
 
 
-def _from_yaml(argument: str) -> dict[str, object]:
+def _from_yaml(argument: str, with_types: bool) -> dict[str, object]:
     text = Path(argument[1:]).read_bytes() if argument.startswith("@") else argument
     document = yaml_text.load(text, f"-e {argument}")
+    if with_types:
+        document = yaml_text.with_types(text, document)
     if not isinstance(document, dict):
         raise MusterError(f"-e {argument} must be a mapping from variable to value")
     return document

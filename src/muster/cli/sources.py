@@ -19,7 +19,7 @@ from muster.snapshot.masking import hiding_with, masked_variables
 from muster.snapshot.records import Snapshot
 from muster.snapshot.tree import STATE, read_tree, roots_of
 from muster.state import history
-from muster.variables import schema
+from muster.variables import for_templates, schema
 from muster.variables.general import DIGEST_KEY, IGNORE, RULE_FILES, SELECT
 from muster.variables.waivers import WAIVERS
 
@@ -51,6 +51,11 @@ class Source:
     def variables(self) -> dict[str, object]:
         """The variables of -e, not yet checked."""
         return extra_vars.parse(self.extra_vars)
+
+    @cached_property
+    def site_variables(self) -> dict[str, Any]:
+        """The variables of -e, for templates."""
+        return for_templates.without_secrets(extra_vars.parse(self.extra_vars, with_types=True))
 
     @property
     def selection_variables(self) -> dict[str, list[str]]:
@@ -134,10 +139,13 @@ def _read_from_disk(source: Source, path: Path) -> Snapshot:
     if path.is_dir():
         snapshot = read_tree(path, variables, source.digest_key())
         history.annotate(snapshot, None)
-        return snapshot
-    snapshot = store.load(path, source.digest_key)
-    variables = masked_variables(variables, hiding_with(source.digest_key))
-    snapshot.has_stored_waivers = WAIVERS.name not in variables
+    else:
+        snapshot = store.load(path, source.digest_key)
+        variables = masked_variables(variables, hiding_with(source.digest_key))
+        snapshot.has_stored_waivers = WAIVERS.name not in variables
+        for host in snapshot.hosts.values():
+            host.variables |= variables
     for host in snapshot.hosts.values():
-        host.variables |= variables
+        host.site_variables |= source.site_variables
+    snapshot.share_with_templates()
     return snapshot

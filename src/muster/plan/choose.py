@@ -20,7 +20,7 @@ ALL = "all"
 class Choice:
     approved: Collection[str] = ()
     role: str | None = None  # If set, only this role's repairs are made.
-    templates: Path | None = None  # The role's templates, where it is a site's own copy.
+    templates: Path | None = None  # The directory of roles, where those are a site's own copies.
     is_unattended: bool = False
     selection: Selection = field(default_factory=Selection)
 

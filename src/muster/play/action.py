@@ -94,6 +94,11 @@ class MusterAction(PipingAction):
         declared = schema.checked({STATE_DIR.name: self.value_of(STATE_DIR.name)}, for_run=True)
         return state_directory.of_inventory(self.inventory, declared.get(STATE_DIR.name))
 
+    def roles_directory(self, role: str | None) -> Path | None:
+        """The directory that has the calling role. That may be a site's copy, with templates of its own."""
+        callers = map(Path, self.variables.get("ansible_parent_role_paths", []))
+        return next((each.parent for each in callers if each.name == role), None)
+
     def root_of(self, given: str | None, inventory_dir: str | None) -> str | None:
         return str(Path(inventory_dir or "", Path(given).expanduser()).absolute()) if given else None
 

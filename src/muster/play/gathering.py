@@ -73,6 +73,7 @@ def gather(directory: RunDirectory) -> Snapshot:
     _add_hosts_outside_run(snapshot, scope)
     snapshot.drop_unshared_inodes()
     snapshot.forget_old_readings()
+    snapshot.share_with_templates(scope.groups, directory.get("hostvars"))
     tops = {top_of(Path(host.root)) for host in snapshot.hosts.values() if host.root}
     attach(snapshot, tops.pop() if len(tops) == 1 else None)
     history.annotate(snapshot, scope.state)

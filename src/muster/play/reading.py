@@ -1,17 +1,22 @@
 """Read a play's host, live or from its tree."""
 
 from pathlib import Path
+from typing import Any
 
 from muster.formats.etc_hosts import is_ipv4
+from muster.plan.render import words_in
 from muster.plan.target import Target
 from muster.play.action import MusterAction
 from muster.play.gathering import put_contents
 from muster.play.live import Ask, LiveReader
+from muster.play.site_variables import SiteVariables
 from muster.snapshot.masking import hiding_with, masked_variables
 from muster.snapshot.records import HostRecord
 from muster.snapshot.tree import read_root
 from muster.state.memory import Memory
-from muster.variables.general import ROOT
+from muster.variables.general import ROOT, TEMPLATE_DIR
+
+words_in(None, None)  # Once, before Ansible forks.
 
 
 class ReadingAction(MusterAction):
@@ -21,6 +26,7 @@ class ReadingAction(MusterAction):
         host = HostRecord(
             self.host_name, groups, masked_variables(self.muster_variables(), hiding_with(lambda: self.key))
         )
+        host.site_variables = self._site_variables(host.variables.get(TEMPLATE_DIR.name))
         host.root = self.root_of(host.variables.pop(ROOT.name, None), self.variables.get("inventory_dir"))
         if not host.root and is_ipv4(address := f"{self.value_of('ansible_host') or host.name}"):
             host.facts.update(reached_at=address)
@@ -34,6 +40,12 @@ class ReadingAction(MusterAction):
         else:
             self.reader(lambda requests: {host.name: self.ask_node(requests[host.name])}).read([host])
         return host
+
+    def _site_variables(self, template_dir: str | None) -> dict[str, Any]:
+        words = words_in(template_dir, self.roles_directory(self.variables.get("repair_role")))
+        if "hostvars" in words:  # muster_gather evaluates these for all hosts, once.
+            self.directory.put("words_for_hostvars", template_dir or "", words)
+        return SiteVariables(self.variables, self._templar, self.variables["hostvars"]).among(words)
 
     def reader(self, ask: Ask) -> LiveReader:
         return LiveReader(self.directory, Memory(self.state), self.key, self.variables["groups"]["all"], ask)

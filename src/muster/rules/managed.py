@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from muster.formats import lines
 
+OWN_HEADER = "Ansible managed (Muster)"  # A template's `ansible_managed`. No other tool will undo a repair there.
 _HEADER_LINES, _LONGEST_COMMENT = 15, 500
 _NAMES = {"cmd": "bright", "manage_etc_hosts": "cloud-init"}
 _TOOLS = "ansible|authconfig|authselect|bright|cfengine|chef|cloud-init|cmd|confluent|puppet|salt|warewulf|xcat"
@@ -42,7 +43,7 @@ class Claim:
 
 
 def claims(data: bytes) -> list[Claim]:
-    comments = dict(sorted(_comments(data)))
+    comments = {number: text for number, text in sorted(_comments(data)) if OWN_HEADER not in text}
     parts = list(_claims_on_parts(comments))
     header = {
         number: text

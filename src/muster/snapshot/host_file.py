@@ -13,7 +13,7 @@ from muster import yaml_text
 from muster.failure import MusterError
 from muster.formats import mounts
 from muster.formats.spelling import nearest
-from muster.variables import schema
+from muster.variables import for_templates, schema
 
 PATH = "/host.yml"
 
@@ -42,6 +42,13 @@ def parse(data: bytes, where: str) -> dict[str, Any]:
         except MusterError as error:
             raise MusterError(f"{where}: {error}") from None
     return facts
+
+
+def site_variables(data: bytes, where: str) -> dict[str, Any]:
+    """`vars` for templates: with YAML's types, as an inventory would give them."""
+    document = yaml_text.with_types(data, yaml_text.load(data, where, with_libyaml=True))
+    written = document.get("vars") if isinstance(document, dict) else None
+    return for_templates.without_secrets(written) if isinstance(written, dict) else {}
 
 
 def with_access(data: bytes, path: str, access: Access) -> bytes:

@@ -46,6 +46,12 @@ class HostRecord:
     taken: float | None = None  # When a live node was read.
     has_old_masks: bool = False  # Read by the first release, which hid more or less of the text around a secret.
     is_remembered: bool = False  # Outside this run, and known from an earlier one: it is evidence, and is not judged.
+    site_variables: dict[str, Any] = field(default_factory=dict, compare=False, repr=False)  # For templates. Not saved.
+
+    def as_variables(self) -> dict[str, Any]:
+        """Muster's own variables, and those that Ansible makes from a host's name and groups."""
+        names = {"inventory_hostname": self.name, "inventory_hostname_short": self.name.partition(".")[0]}
+        return self.variables | names | {"group_names": self.groups}
 
     def is_recent_at(self, moment: float) -> bool:
         """Whether this reading can still stand in for the host."""
@@ -74,6 +80,20 @@ class Snapshot:
         for digest, data in contents.items():
             if digest not in self.contents:
                 self.contents[digest] = data
+
+    def share_with_templates(
+        self, groups: dict[str, list[str]] | None = None, hostvars: dict[str, dict[str, Any]] | None = None
+    ) -> None:
+        """Give every host's templates `groups` and `hostvars`: the inventory's, or else what the hosts have."""
+        if groups is None:
+            groups = {"all": list(self.hosts)}
+            for host in self.hosts.values():
+                for group in set(host.groups or ["ungrouped"]) - {"all"}:
+                    groups.setdefault(group, []).append(host.name)
+        own = {name: host.site_variables for name, host in self.hosts.items()} | (hostvars or {})
+        every = {name: own[name] | host.as_variables() for name, host in self.hosts.items()}
+        for host in self.hosts.values():
+            host.site_variables |= {"groups": groups, "hostvars": every}
 
     def drop_unshared_inodes(self) -> None:
         """Inodes differ from host to host, so only a host that has one in common with another keeps its own."""

@@ -58,10 +58,13 @@ def read_root(host: HostRecord, path: Path, key: str) -> dict[str, bytes]:
     host.is_copy = root.exists(host_file.PATH)
     if host.is_copy:
         try:
-            stated = host_file.parse(root.read(host_file.PATH), f"{path}{host_file.PATH}")
+            data, where = root.read(host_file.PATH), f"{path}{host_file.PATH}"
         except OSError as error:
             host.failure = f"its host.yml can't be read: {error.strerror}"
             return {}
+        stated = host_file.parse(data, where)
+        if "vars" in stated:
+            host.site_variables = host_file.site_variables(data, where) | host.site_variables
     own_variables = stated.pop("vars", {})
     for name in own_variables:
         if schema.declared()[name].acts_on_controller:  # A tree may be someone else's support bundle.
