@@ -13,11 +13,16 @@ INCLUDE_ALL = "@include"
 # Modules for databases and one-time passwords take credentials as arguments.
 SYNTAX = Syntax("]", is_always_secret=re.compile(r"(?i)(?:pass(?:w(?:or)?d)?|secret|bindpw|key|token)\Z").search)
 
+SEPERMIT, SHELLS = "/etc/security/sepermit.conf", "/etc/shells"
+
 _USUALLY_CONSULTED = {
     "pam_access.so": ("/etc/security/access.conf", "/etc/security/access.d/"),
+    "pam_sepermit.so": (SEPERMIT,),
+    "pam_shells.so": (SHELLS,),
     "pam_nologin.so": ("/etc/nologin",),
     "pam_time.so": ("/etc/security/time.conf",),
 }
+_CONSULT_NAMED = ("pam_access.so", "pam_listfile.so", "pam_nologin.so", "pam_time.so")
 _TOKEN = re.compile(r"\[((?:\\\]|[^\]])*)\]?|[^ \t]+")
 
 
@@ -73,8 +78,8 @@ def _entry(line: int, text: str) -> Entry:
 def consulted(entry: Entry) -> List[str]:
     """The files by which a line's module decides. A directory ends in a slash, and stands for its *.conf."""
     module = entry.module.rpartition("/")[2]
-    named = entry.option("accessfile") or entry.option("file") or ""
-    if module in ("pam_access.so", "pam_listfile.so", "pam_nologin.so") and named.startswith("/"):
+    named = entry.option("accessfile") or entry.option("file") or entry.option("conffile") or ""
+    if module in _CONSULT_NAMED and named.startswith("/"):
         return [named]
     return list(_USUALLY_CONSULTED.get(module, ()))
 

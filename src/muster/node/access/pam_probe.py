@@ -1,7 +1,7 @@
 """The PAM stacks of a login and of a job's start, and the files that they and sshd consult."""
 
 import posixpath
-from typing import Dict, List, Sequence
+from typing import Dict, List, Optional, Sequence
 
 from .. import libraries, units
 from ..survey import Json, Survey
@@ -21,9 +21,13 @@ def probe(survey: Survey) -> None:
     _read_stacks(survey, paths, _SERVICES)
     needs = _look_at_needs(survey, paths)
     _read_sshd_config(survey, paths)
+    _read_shared_tables(survey, paths)
     paths = [path for path in dict.fromkeys(paths) if survey.stat(path)["kind"] != "absent"]
     owned = [path for path in [*paths, "/etc/nsswitch.conf"] if _leads_to_authselect(survey, path)]
     survey.facts["pam"] = {"files": paths, "authselect": owned, "are_needs_recorded": True, **needs}
+    is_enforcing = _is_selinux_enforcing(survey)
+    if is_enforcing is not None:
+        survey.facts["pam"]["is_selinux_enforcing"] = is_enforcing
     if units.is_null(survey, "/etc/systemd/system/systemd-logind.service"):
         survey.facts["pam"]["is_logind_masked"] = True
 
@@ -40,7 +44,7 @@ def _read_stacks(survey: Survey, paths: List[str], services: Sequence[str]) -> N
         for entry in pam.parse(survey.read(path, syntax=pam.SYNTAX)).entries:
             if entry.includes:
                 todo.append(entry.module)
-            elif entry.type == "account":
+            elif entry.type != "password":
                 for each in _files_at(survey, pam.consulted(entry)):
                     survey.read(each)
                     paths.append(each)
@@ -86,7 +90,9 @@ def _files_at(survey: Survey, paths: List[str]) -> List[str]:
 def _read_sshd_config(survey: Survey, paths: List[str]) -> None:
     from ...formats import sshd_config
 
-    todo = [sshd_config.PATH]
+    named = [sshd_config.options_in(survey.read(path)).config for path in sshd_config.OPTION_FILES]
+    paths += sshd_config.OPTION_FILES
+    todo = [sshd_config.PATH, *(path for path in named if path and path.startswith("/"))]
     while todo and len(paths) < 2 * _MOST_FILES:
         path = todo.pop(0)
         if path in paths:
@@ -94,7 +100,25 @@ def _read_sshd_config(survey: Survey, paths: List[str]) -> None:
         paths.append(path)
         for directive in sshd_config.parse(survey.read(path)).directives:
             for pattern in sshd_config.include_patterns(directive):
-                todo += sshd_config.included(pattern, survey.root.names_in(posixpath.dirname(pattern)))
+                todo += sshd_config.included(pattern, survey.root.names_in)
+
+
+def _read_shared_tables(survey: Survey, paths: List[str]) -> None:
+    from ...formats import login_defs, netgroup
+
+    for path in (login_defs.PATH, netgroup.PATH):
+        survey.read(path)
+        paths.append(path)
+
+
+def _is_selinux_enforcing(survey: Survey) -> Optional[bool]:
+    """A copy shows at most the mode in which the host boots."""
+    from ...formats import selinux, shell_variables
+
+    if survey.root.is_live:
+        return survey.root.read_or_nothing(selinux.ENFORCE).strip() == b"1"
+    mode = shell_variables.parse(survey.root.read_or_nothing(selinux.CONFIG)).value("SELINUX")
+    return mode.lower() == "enforcing" if mode else None
 
 
 def _leads_to_authselect(survey: Survey, path: str) -> bool:

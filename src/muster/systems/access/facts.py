@@ -36,6 +36,7 @@ class PamFacts(FactGroup):
     are_needs_recorded: bool = False
     suspect_libraries: Mapping[str, Sequence[str]] = field(default_factory=dict)  # As `Linker.suspects`.
     is_logind_masked: bool = False
+    is_selinux_enforcing: bool | None = None
     module_directory: str = ""
     modules_elsewhere: Mapping[str, str] = field(default_factory=dict)  # Those that PAM finds in an older directory.
 

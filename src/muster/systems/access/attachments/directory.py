@@ -21,7 +21,7 @@ NAME, IN_A_TREE = "directory", "directory.ldif"
 LARGEST_EXPORT = 512 * 1024 * 1024
 
 _ALWAYS = """objectclass uid samaccountname uidnumber gidnumber loginshell memberof
-    member uniquemember memberuid shadowexpire host authorizedservice"""
+    member uniquemember memberuid shadowexpire host authorizedservice nisnetgrouptriple membernisnetgroup"""
 _NEVER = re.compile(r"passw|secret|key|hash|unicodepwd|pwdhistory|credential|token|otp|pkcs|krb.*data|dbcspwd")
 _IN_A_FILTER = re.compile(r"(?:^|[(=?])\s*([a-z][a-z0-9-]*)(?=[~<>]?=)")
 _MAPPED = re.compile(r"ldap_user_(?:name|authorized_\w+|shadow_expire)\W+([a-z][a-z0-9-]*)")

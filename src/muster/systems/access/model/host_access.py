@@ -10,6 +10,9 @@ from muster.model.terms import Answer
 from muster.systems.access.facts import PamFacts
 from muster.systems.access.model.identities import Identities
 from muster.systems.access.model.pam import modules
+from muster.systems.access.model.pam.call import Call
+from muster.systems.access.model.pam.netgroups import Netgroups
+from muster.systems.access.model.pam.other_stacks import OtherStacks
 from muster.systems.access.model.pam.stack import Outcome, Stack, State, Step, advance, endings
 from muster.systems.access.model.sshd import Sshd
 from muster.systems.access.model.sssd.config import Cause, Config
@@ -23,6 +26,7 @@ from muster.systems.access.model.users.conditions import (
     is_circumstance,
     unknown,
 )
+from muster.systems.access.model.users.directory import Directory
 from muster.systems.access.model.users.traits import HAS_JOB, Circumstance, Question, Unknown, spelt
 
 LOGIN, JOB = "sshd", "su-l"
@@ -43,17 +47,20 @@ class Trace:
 class ServiceAccess:
     """Whom one host admits through one PAM service."""
 
-    def __init__(self, host: Host, identities: Identities, request: Request) -> None:
+    def __init__(self, host: Host, identities: Identities, request: Request, directory: Directory | None) -> None:
         self.identities, self.request = identities, request
         self._host = host
         self._outcomes: dict[Step, list[Outcome]] = {}
         is_login = request.service == LOGIN
         # A su that has no su-l is shadow's, which uses one service for both.
         has_own = is_login or any(host.file(path).kind != "absent" for path in pam.paths_of(JOB))
-        self.stack = Stack(host, [request.service if has_own else "su", "other"] if host.facts_of(PamFacts) else [])
-        sshd = Sshd(host) if is_login else None
-        self.bypass = sshd.bypass if sshd else None
-        self.checks: list[Check] = [*identities.existence, *(sshd.checks(identities) if sshd else ())]
+        services = [request.service if has_own else "su", "other"] if host.facts_of(PamFacts) else []
+        self.stack = Stack(host, services)
+        self._netgroups = Netgroups(host, identities, directory)
+        self.sshd = Sshd(host, identities, directory) if is_login else None
+        self.bypass = self.sshd.bypass if self.sshd else None
+        self.others = OtherStacks(host, [] if self.bypass else services, self._call, is_login)
+        self.checks: list[Check] = [*identities.existence, *(self.sshd.checks() if self.sshd else ())]
 
     @cached_property
     def doubt(self) -> str | None:
@@ -82,7 +89,7 @@ class ServiceAccess:
     @cached_property
     def admits_by_circumstance(self) -> Condition:
         """Who is admitted, with the circumstances left open."""
-        return all_of(check.passes for check in self.checks) & self.by_pam
+        return all_of(check.passes for check in self.checks) & self.by_pam & self.others.may_pass
 
     @cached_property
     def admits(self) -> Condition:
@@ -103,8 +110,11 @@ class ServiceAccess:
 
     def outcomes(self, step: Step) -> list[Outcome]:
         if step not in self._outcomes:
-            self._outcomes[step] = modules.outcomes(modules.Call(step, self._host, self.identities, self.request))
+            self._outcomes[step] = modules.outcomes(self._call(step))
         return self._outcomes[step]
+
+    def _call(self, step: Step) -> Call:
+        return Call(step, self._host, self.identities, self.request, self._netgroups)
 
     def trace(self, user: Person, has_job: bool = False) -> Trace:
         def person(question: Question) -> bool | None:
@@ -113,7 +123,7 @@ class ServiceAccess:
             return user(question)
 
         by_pam = unknown(self.doubt) if self.doubt else self.by_pam
-        left = (all_of(check.passes for check in self.checks) & by_pam).given(person)
+        left = (all_of(check.passes for check in self.checks) & by_pam & self.others.passes).given(person)
         trace = Trace(left.answer(person), doubts=list(dict.fromkeys(map(_doubt, left.questions))))
         for check in self.checks:
             answer = check.passes.answer(person)
@@ -127,6 +137,9 @@ class ServiceAccess:
             self._walk_sssd_alone(person, trace)
         else:
             self._walk(self.stack.steps, State.OPEN, person, trace)
+        if trace.answer is Answer.NO and by_pam.answer(person) is not Answer.NO:
+            trace.blame = self.others.refusal(person)
+            trace.chain += [trace.blame] if trace.blame else []
         if trace.answer is Answer.NO and not trace.blame:
             trace.blame = Cause(self.stack.path, None, "no module admits the user")
         return trace
@@ -156,8 +169,13 @@ class ServiceAccess:
                 continue
             outcome = next(each for each in self.outcomes(step) if each.when.answer(person) is not Answer.NO)
             if outcome.when.answer(person) is Answer.UNKNOWN:
-                trace.chain += [step.cause("unknown"), *(each._replace(text="may decide") for each in outcome.causes)]
-                return None
+                if trace.answer is Answer.UNKNOWN:
+                    causes = (each._replace(text="may decide") for each in outcome.causes)
+                    trace.chain += [step.cause("unknown"), *causes]
+                    return None
+                trace.chain.append(step.cause("unknown, and the answer is the same whatever it says"))
+                index, state = advance(steps, index, outcome.code, state, start)
+                continue
             action, was = step.action(outcome.code), state
             effect = f"which skips the next {action}" if action.isdigit() else _EFFECTS.get(action)
             effect = "which is ignored" if action == "ignore" and outcome.code != "ignore" else effect
@@ -185,7 +203,9 @@ def _doubt(question: Question) -> str:
 class HostAccess:
     """Whom a host admits, for a login and for a job's start."""
 
-    def __init__(self, host: Host, config: Config | None, hostname: str, today: int) -> None:
+    def __init__(
+        self, host: Host, config: Config | None, hostname: str, today: int, directory: Directory | None
+    ) -> None:
         self.identities = Identities(host, config)
-        self.login = ServiceAccess(host, self.identities, Request(LOGIN, hostname, today))
-        self.job = ServiceAccess(host, self.identities, Request(JOB, hostname, today))
+        self.login = ServiceAccess(host, self.identities, Request(LOGIN, hostname, today), directory)
+        self.job = ServiceAccess(host, self.identities, Request(JOB, hostname, today), directory)

@@ -56,7 +56,7 @@ class Identities:
         self.config = config
         self.local = {"root": _ROOT} | host.peek(PASSWD, accounts.parse).by_name
         self.is_local = has(NAME, Match.IS, self.local)
-        self._groups = {"root": _ROOT} | host.peek(GROUP, accounts.parse).by_name
+        self.local_groups = {"root": _ROOT} | host.peek(GROUP, accounts.parse).by_name
         self._host = host
         self._is_unread = bool(config.unread) if config else host.exists(MAIN) is Answer.UNKNOWN
 
@@ -96,7 +96,7 @@ class Identities:
 
     @cached_property
     def exists(self) -> Condition:
-        return self.is_local | (self.in_sssd if self.uses_sssd("passwd") else NOBODY) | self._elsewhere("passwd", ())
+        return self.is_local | (self.in_sssd if self.uses_sssd("passwd") else NOBODY) | self.elsewhere("passwd", ())
 
     @cached_property
     def existence(self) -> list[Check]:
@@ -119,7 +119,7 @@ class Identities:
 
     def in_group(self, names: Collection[str], is_by_name: bool = False) -> Condition:
         """PAM and Slurm look a name up and go by its gid, so a local group hides the directory's. sshd goes by name."""
-        groups = [self._groups[name] for name in names if name in self._groups]
+        groups = [self.local_groups[name] for name in names if name in self.local_groups]
         ids = {str(group.id) for group in groups}
         found = has(NAME, Match.IS, (member for group in groups for member in group.members))
         found |= self.where(lambda account: account.gid in ids, has(GID, Match.EQUALS, ids))
@@ -132,14 +132,14 @@ class Identities:
                 found |= self.knows(domain) & member
             if self.doubt is not None:
                 found |= unknown(f"{MAIN} or a snippet was not read", tuple(names))
-        return found | self._elsewhere("group", tuple(names))
+        return found | self.elsewhere("group", tuple(names))
 
     @cached_property
     def _asks_files_first(self) -> bool:
         database = self._host.peek(NSSWITCH, nsswitch.parse).databases.get("group")
         return not (database and database.sources and database.sources[0].name == "sss")
 
-    def _elsewhere(self, database: str, names: tuple[str, ...]) -> Condition:
+    def elsewhere(self, database: str, names: tuple[str, ...]) -> Condition:
         found = sources(self._host, database)
         if found is None and self.config is None:
             return unknown(f"{NSSWITCH} was not read", (database, names))

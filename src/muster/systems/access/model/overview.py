@@ -10,6 +10,7 @@ from muster.model.terms import Answer
 from muster.systems.access.facts import PamFacts
 from muster.systems.access.model import identities
 from muster.systems.access.model.host_access import HostAccess
+from muster.systems.access.model.pam import inputs
 from muster.systems.access.model.sssd import providers
 from muster.systems.access.model.sssd.config import Config
 from muster.systems.access.model.users import directory, people
@@ -61,7 +62,7 @@ class Access:
         """Whom a host admits. It is worked out once for all hosts with the same files."""
         if host not in self._by_host:
             config = self._configs.get(host) or self._config_of(host)
-            hostname = (host.hostname or host.name) if _asks_hostname(config) else ""
+            hostname = (host.hostname or host.name) if _asks_hostname(config) or inputs.ask_hostname(host) else ""
             listed = tuple(host.variable(EXTRA_FILES) or ())
             paths = [*access_files(host), *(path for path in host.record.files if path.startswith(listed))]
             files = tuple((path, (file := host.file(path)).content or file.kind, file.error) for path in paths)
@@ -71,10 +72,10 @@ class Access:
                 hostname,
                 host.record.is_partial,
                 host.is_live,
-                host.facts_of(PamFacts) is not None,
+                inputs.beside_files(host),
             )
             if key not in self._by_files:
-                self._by_files[key] = HostAccess(host, config, hostname, self.today)
+                self._by_files[key] = HostAccess(host, config, hostname, self.today, self.directory)
             self._by_host[host] = self._by_files[key]
         return self._by_host[host]
 

@@ -2,76 +2,225 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from fnmatch import fnmatchcase
+from typing import NamedTuple
 
 from muster.formats import sshd_config
 from muster.formats.sshd_config import PATH, Directive
 from muster.model.host import Host
+from muster.model.terms import Answer
 from muster.systems.access.model.identities import Identities
 from muster.systems.access.model.sssd.config import Cause
 from muster.systems.access.model.sssd.providers import Check
-from muster.systems.access.model.users.conditions import NOBODY, Condition, has, unknown
-from muster.systems.access.model.users.traits import NAME, Match
+from muster.systems.access.model.users.conditions import (
+    EVERYONE,
+    NOBODY,
+    Condition,
+    all_of,
+    any_of,
+    constant,
+    has,
+    unknown,
+    when,
+)
+from muster.systems.access.model.users.directory import Directory
+from muster.systems.access.model.users.traits import NAME, Circumstance, Match
 
 _LISTS = ("denyusers", "allowusers", "denygroups", "allowgroups")
+_DEEPEST, _MOST_FILES = 16, 500  # The first is sshd's own.
+_ORIGINS = {
+    "address": "it comes from",
+    "host": "it comes from",
+    "localaddress": "it comes to the address",
+    "localport": "it comes to the port",
+    "rdomain": "it comes through the routing domain",
+}
+
+
+class _Line(NamedTuple):
+    path: str
+    directive: Directive
+    matches: tuple[Directive, ...]  # Each Match that it stands under, through includes too.
+
+    def cause(self, text: str) -> Cause:
+        return Cause(self.path, self.directive.line, text)
+
+    @property
+    def value(self) -> str:
+        return " ".join(self.directive.arguments).lower()
 
 
 class Sshd:
     """Where there is no sshd_config to read, sshd is taken to leave everything to PAM."""
 
-    def __init__(self, host: Host) -> None:
-        self._host = host
-        self._seen: set[str] = set()
-        self._directives = list(self._read(PATH, False))
+    def __init__(self, host: Host, identities: Identities, directory: Directory | None) -> None:
+        self._host, self._identities, self._directory = host, identities, directory
+        self._files = 0
+        self._is_whole = True  # Nothing that was not read, or that a copy may have left out, can say more.
+        self.unread: list[str] = []
+        self._lines: dict[str, list[_Line]] = {}
+        options = [(path, host.peek(path, sshd_config.options_in)) for path in sshd_config.OPTION_FILES]
+        self.path = next((each.config for _, each in options if each.config), PATH)
+        given = [_Line(path, directive, ()) for path, each in options for directive in each.directives]
+        for line in (*given, *self._read(self.path, (), 0)):
+            self._lines.setdefault(line.directive.keyword, []).append(line)
 
     @property
     def bypass(self) -> Cause | None:
-        """The line by which sshd doesn't ask PAM at all."""
-        path, found = next(((path, each) for path, each, _ in self._directives if each.keyword == "usepam"), ("", None))
-        is_off = found and [word.lower() for word in found.arguments] == ["no"]
-        return Cause(path, found.line, "sshd does not ask PAM") if found and is_off else None
+        """The line by which sshd doesn't ask PAM at all, or the file that never tells it to."""
+        first = next(iter(self._lines.get("usepam", ())), None)
+        if first:
+            return first.cause("sshd does not ask PAM") if first.value == "no" else None
+        is_default = self._is_whole and self._host.file(self.path).content
+        return Cause(self.path, None, "sshd does not ask PAM, since nothing says UsePAM yes") if is_default else None
 
-    def checks(self, identities: Identities) -> Iterator[Check]:
+    @property
+    def takes_passwords(self) -> Condition:
+        """Whom sshd lets give a password, or answer PAM's questions."""
+        ways = (("passwordauthentication",), ("kbdinteractiveauthentication", "challengeresponseauthentication"))
+        is_off = all_of(any_of(self._is_set(each, lambda value: value == "no") for each in way) for way in ways)
+        return ~is_off & ~self._is_set("authenticationmethods", lambda value: not re.search("any|pass|keyb", value))
+
+    def checks(self) -> Iterator[Check]:
+        for path in self.unread:
+            yield Check(unknown(f"{path} was not read"), Cause(path, None, "it was not read"))
         for keyword in _LISTS:
-            found = [
-                (path, each, is_under_match)
-                for path, each, is_under_match in self._directives
-                if each.keyword == keyword
-            ]
-            if not found:
-                continue
-            path, first, _ = found[0]
-            words = [word for _, each, _ in found for word in each.arguments]
-            is_allowing = keyword.startswith("allow")
-            listed = _listed(words, keyword.endswith("groups"), identities)
-            if any(is_under_match for _, _, is_under_match in found):
-                listed = unknown("sshd_config lists users or groups under a Match", (keyword, *words))
-            on_list = Cause(path, first.line, "sshd's list has the user")
-            off_list = Cause(path, first.line, "sshd's list does not have the user")
-            if is_allowing:
-                yield Check(listed, refusal=off_list, approval=on_list)
-            else:
-                yield Check(~listed, refusal=on_list, approval=off_list)
+            yield from self._list_checks(keyword)
+        is_root = has(NAME, Match.IS, ["root"])
+        refusals = (
+            ("refuseconnection", r"yes", EVERYONE, "sshd refuses the connection"),
+            ("permitrootlogin", r"no|forced-commands-only", is_root, "sshd gives root no shell"),
+            ("forcecommand", r"(\S*/)?(internal-sftp|sftp-server|nologin|false)\b.*", EVERYONE, "sshd gives no shell"),
+        )
+        for keyword, pattern, users, text in refusals:
+            for line, in_force in self._in_force(keyword):
+                if re.fullmatch(pattern, line.value):
+                    yield Check(~(in_force & users), line.cause(text))
 
-    def _read(self, path: str, is_under_match: bool) -> Iterator[tuple[str, Directive, bool]]:
-        """Each directive with its file, and whether it stands under a Match."""
-        self._seen.add(path)
-        for directive in self._host.peek(path, sshd_config.parse).directives:
+    def _in_force(self, keyword: str) -> Iterator[tuple[_Line, Condition]]:
+        """For whom each line holds: the first whose Match applies, and otherwise the first that is under none."""
+        left = EVERYONE
+        for line in sorted(self._lines.get(keyword, ()), key=lambda each: not each.matches):
+            applies = self._applies(line)
+            yield line, left & applies
+            left &= ~applies
+
+    def _is_set(self, keyword: str, test: Callable[[str], bool]) -> Condition:
+        return any_of(users for line, users in self._in_force(keyword) if test(line.value))
+
+    def _list_checks(self, keyword: str) -> Iterator[Check]:
+        """The lines of a list add up. Those under a Match that applies, `Match all` too, replace the others."""
+        found = self._lines.get(keyword, [])
+        is_replaced = any_of(self._applies(each) for each in found if each.matches)
+        holds = [(each, self._applies(each) if each.matches else ~is_replaced) for each in found]
+        matching = self._in_groups if keyword.endswith("groups") else self._are_users
+        listed = [(line, users & matching(line.directive.arguments)) for line, users in holds]
+        if keyword.startswith("deny"):
+            for line, users in listed:
+                yield Check(
+                    ~users, line.cause("sshd's list has the user"), line.cause("sshd's list does not have the user")
+                )
+            return
+        is_listed = any_of(users for _, users in listed)
+        for users, line in {users: line for line, users in reversed(holds)}.items():
+            approval = line.cause("sshd's list has the user") if users is EVERYONE else None
+            yield Check(~users | is_listed, line.cause("sshd's list does not have the user"), approval)
+
+    def _applies(self, line: _Line) -> Condition:
+        return all_of(self._criterion(*pair) for each in line.matches for pair in sshd_config.criteria(each))
+
+    def _criterion(self, name: str, patterns: str) -> Condition:
+        if name in ("all", "invalid-user"):
+            return constant(name == "all")
+        if name in ("user", "group"):
+            return _listed(patterns, _named if name == "user" else self._in_groups)
+        if name in _ORIGINS:
+            return _from(_ORIGINS[name], patterns)
+        return unknown(f"whether sshd's Match {name} holds is not known", patterns)
+
+    def _are_users(self, words: list[str]) -> Condition:
+        split = (word.rpartition("@") for word in words if "@" in word)
+        from_afar = any_of(_named([user]) & _from(_ORIGINS["host"], origins) for user, _, origins in split)
+        return _named([word for word in words if "@" not in word]) | from_afar
+
+    def _in_groups(self, words: list[str]) -> Condition:
+        identities, directory = self._identities, self._directory
+        if "*" in words:
+            return EVERYONE
+        patterns = [_as_glob(word) for word in words if _has_wildcard(word)]
+        names = [word for word in words if not _has_wildcard(word)]
+        doubt = NOBODY
+        if patterns:
+            exported = directory.group_names if directory else []
+            known = [*identities.local_groups, *(shown for each in exported for shown in self._as_shown(each))]
+            names += [name for name in known if any(fnmatchcase(name, each) for each in patterns)]
+            if not exported and identities.uses_sssd("group"):
+                reason = "no export of the directory shows which groups match a pattern in sshd_config"
+                doubt = identities.in_sssd & unknown(reason, tuple(patterns))
+            doubt |= identities.elsewhere("group", tuple(patterns))
+        return (identities.in_group(names, is_by_name=True) if names else NOBODY) | doubt
+
+    def _as_shown(self, group: str) -> Iterator[str]:
+        """The name that the host has for a group of the directory."""
+        for domain in self._identities.domains:
+            usual = "false" if domain.value("id_provider") == "ad" else "true"
+            name = group.lower() if domain.value("case_sensitive", usual).lower() == "false" else group
+            yield f"{name}@{domain.name}" if domain.value("use_fully_qualified_names").lower() == "true" else name
+
+    def _read(self, path: str, above: tuple[Directive, ...], depth: int) -> Iterator[_Line]:
+        host, matches = self._host, above
+        self._files += 1
+        if host.file(path).error or depth > _DEEPEST or self._files > _MOST_FILES:
+            self._is_whole = False
+            self.unread = self.unread or [path]
+            return
+        for directive in host.peek(path, sshd_config.parse).directives:
             if directive.keyword == "match":
-                is_under_match = [word.lower() for word in directive.arguments] != ["all"]
-            yield path, directive, is_under_match
+                matches = (*above, directive)
+            yield _Line(path, directive, matches)
             for pattern in sshd_config.include_patterns(directive):
-                names = map(posixpath.basename, self._host.paths_in(posixpath.dirname(pattern)))
-                for each in sshd_config.included(pattern, names):
-                    if each not in self._seen:
-                        yield from self._read(each, is_under_match)
+                paths = sshd_config.included(pattern, self._names_in)
+                if host.record.is_partial or (not paths and not host.is_live):
+                    self._is_whole = False
+                for each in paths:
+                    yield from self._read(each, matches, depth + 1)
+
+    def _names_in(self, directory: str) -> set[str]:
+        found = (
+            each for each in self._host.paths_in(directory.rstrip("/")) if self._host.exists(each) is not Answer.NO
+        )
+        return {posixpath.relpath(each, directory).partition("/")[0] for each in found}
 
 
-def _listed(words: list[str], are_groups: bool, identities: Identities) -> Condition:
-    unmodelled = tuple(word for word in words if re.search(r"[*?!]" if are_groups else r"[@!\[]", word))
-    doubt = unknown("sshd_config has a pattern for groups or origins", unmodelled) if unmodelled else NOBODY
-    plain = [word for word in words if word not in unmodelled]
-    if are_groups:
-        return identities.in_group(plain, is_by_name=True) | doubt
-    patterns = [word for word in plain if re.search(r"[*?]", word)]
-    return has(NAME, Match.IS, set(plain) - set(patterns)) | has(NAME, Match.LIKE, map(str.lower, patterns)) | doubt
+def _has_wildcard(word: str) -> bool:
+    return "*" in word or "?" in word
+
+
+def _as_glob(word: str) -> str:
+    """sshd has no classes of characters."""
+    return word.replace("[", "[[]")
+
+
+def _listed(patterns: str, matching: Callable[[list[str]], Condition]) -> Condition:
+    """A list matches if one of its patterns does, and none of those with a ! does."""
+    words = patterns.split(",")
+    plain, negated = [word for word in words if word[:1] != "!"], [word[1:] for word in words if word[:1] == "!"]
+    return matching(plain) & ~matching(negated)
+
+
+def _from(text: str, patterns: str) -> Condition:
+    def matching(words: list[str]) -> Condition:
+        return EVERYONE if "*" in words else any_of(when(Circumstance(f"{text} {word}")) for word in words)
+
+    return _listed(patterns, matching)
+
+
+def _named(words: list[str]) -> Condition:
+    if "*" in words:
+        return EVERYONE
+    patterns = [_as_glob(word) for word in words if _has_wildcard(word)]
+    cased = tuple(each for each in patterns if each != each.lower())
+    doubt = has(NAME, Match.LIKE, map(str.lower, cased)) & unknown("sshd_config has a pattern with capitals", cased)
+    plain = has(NAME, Match.IS, (word for word in words if not _has_wildcard(word)))
+    return plain | has(NAME, Match.LIKE, (each for each in patterns if each not in cased)) | doubt

@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from muster.formats.path_status import ABSENT
 from muster.model.cluster import Cluster
 from muster.model.host import Host
-from muster.model.permissions import status_of
 from muster.rules.findings import Finding, Severity, rule
 from muster.rules.fixes import manual
 from muster.systems.access.facts import PamFacts
 from muster.systems.access.model.host_access import LOGIN, HostAccess
-from muster.systems.access.model.pam.stack import Stack, Step, actions
+from muster.systems.access.model.pam.modules import is_missing
+from muster.systems.access.model.pam.stack import Step, actions
 from muster.systems.access.model.system import Sssd
 
 _ADOPT, _SYSTEMD = "pam_slurm_adopt", "pam_systemd"
@@ -33,7 +32,7 @@ def adopted_sessions_stay_in_their_jobs(cluster: Cluster) -> Iterator[Finding]:
             continue
         host_access = access.on(host)
         if host_access not in found:
-            found[host_access] = _adoption_and_undoing(host, host_access)
+            found[host_access] = _adoption_and_undoing(host_access)
         steps = found[host_access]
         if steps and _can_move_sessions(host, facts, steps[1]):
             yield Finding(
@@ -45,12 +44,12 @@ def adopted_sessions_stay_in_their_jobs(cluster: Cluster) -> Iterator[Finding]:
             )
 
 
-def _adoption_and_undoing(host: Host, host_access: HostAccess) -> tuple[Step, Step] | None:
+def _adoption_and_undoing(host_access: HostAccess) -> tuple[Step, Step] | None:
     login = host_access.login
     adoption = next((each for each in login.stack.modules() if each.module == _ADOPT), None)
     if adoption is None or login.bypass or adoption.entry.option("service") not in (None, "", "*", LOGIN):
         return None
-    session = Stack(host, [LOGIN], "session")
+    session = login.others.session
     # Some builds adopt in the session stack, so that they can come after pam_systemd.
     if session.unread or session.faults or any(each.module == _ADOPT for each in session.modules()):
         return None
@@ -71,7 +70,4 @@ def _always_run(steps: Sequence[Step]) -> Iterator[Step]:
 
 
 def _can_move_sessions(host: Host, facts: PamFacts, step: Step) -> bool:
-    module = step.entry.module
-    path = module if module.startswith("/") else facts.path_of(module)
-    is_missing = path is not None and status_of(host, path).kind == ABSENT
-    return not (is_missing or facts.is_logind_masked or host.facts.has_systemd is False)
+    return not (is_missing(host, step) or facts.is_logind_masked or host.facts.has_systemd is False)

@@ -17,7 +17,6 @@ from muster.systems.access.facts import PamFacts
 from muster.systems.access.model.host_access import LOGIN, HostAccess, Trace
 from muster.systems.access.model.overview import Access, ordinary
 from muster.systems.access.model.pam.stack import Stack, Step
-from muster.systems.access.model.sshd import Sshd
 from muster.systems.access.model.system import Sssd
 from muster.systems.access.model.users import people
 from muster.systems.access.model.users.conditions import NOBODY
@@ -130,7 +129,7 @@ def nodes_guard_sshd_alike(cluster: Cluster, explained: Explained) -> Iterator[F
             ):
                 continue
             who = "The golden host has" if right.basis is Basis.GOLDEN else f"{right.count} of its peers have"
-            bypass = Sshd(host).bypass
+            bypass = access.on(host).login.bypass
             yield Finding(
                 at=host.at(*bypass.place) if bypass else host.at(_SSHD_STACK),
                 message=f"{guard.module} does not guard sshd here, so users can log in without a job.",

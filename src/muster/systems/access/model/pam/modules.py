@@ -1,63 +1,72 @@
-"""What each account module answers. sshd and slurmd's su both call PAM as root."""
+"""What each module answers in the account stack."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
-from muster.formats import lines
+from muster.formats import lines, pam
+from muster.formats.path_status import ABSENT
 from muster.model.host import Host
-from muster.systems.access.model.identities import Identities
-from muster.systems.access.model.pam import succeed_if
+from muster.model.permissions import status_of
+from muster.model.terms import Answer
+from muster.systems.access.facts import PamFacts
+from muster.systems.access.model.pam import succeed_if, user_tests
 from muster.systems.access.model.pam.access_files import access_table, list_file
+from muster.systems.access.model.pam.call import IS_ROOT, Call, always, any_answer, success_if
 from muster.systems.access.model.pam.stack import Outcome, Step
 from muster.systems.access.model.sssd import providers
-from muster.systems.access.model.sssd.providers import Request
-from muster.systems.access.model.users.conditions import EVERYONE, Condition, has, unknown, when
-from muster.systems.access.model.users.traits import HAS_JOB, NAME, UID, Match
+from muster.systems.access.model.users.conditions import EVERYONE, unknown, when
+from muster.systems.access.model.users.traits import HAS_JOB
 
-_LAST_SYSTEM_UID = 999
+_WITHOUT_ACCOUNT = """pam_cracklib pam_faildelay pam_ftp pam_group pam_issue pam_keyinit pam_limits pam_mail
+    pam_mkhomedir pam_motd pam_namespace pam_pwhistory pam_rhosts pam_selinux pam_setquota pam_timestamp pam_tty_audit
+    pam_umask pam_xauth"""
 _CONSTANT = {
     "pam_permit": "success",
     "pam_deny": "auth_err",
     "pam_rootok": "success",
-    "pam_faillock": "success",  # For an account, these two only reset their counts.
-    "pam_tally2": "success",
+    "pam_tally2": "success",  # For an account, it only resets its count.
     "pam_warn": "ignore",
     "pam_echo": "ignore",
+    "pam_env": "service_err",
     "pam_systemd_home": "user_unknown",
+    **dict.fromkeys(lines.words(_WITHOUT_ACCOUNT), "module_unknown"),
 }
-_IS_ROOT = has(NAME, Match.IS, ["root"])
-
-
-class Call(NamedTuple):
-    """One line of a stack, as PAM runs it on one host."""
-
-    step: Step
-    host: Host
-    identities: Identities
-    request: Request
-
-    def has(self, flag: str) -> bool:
-        return flag in self.step.entry.arguments
 
 
 def outcomes(call: Call) -> list[Outcome]:
+    module = call.step.module
+    if found := without_running(call):
+        return found
+    return always(_CONSTANT[module]) if module in _CONSTANT else _MODULES.get(module, any_answer)(call)
+
+
+def is_known(module: str) -> bool:
+    return module in _CONSTANT or module in _MODULES
+
+
+def without_running(call: Call) -> list[Outcome]:
+    """What PAM answers in the place of a module that it can't load. Empty where it can."""
     step = call.step
-    if step.is_broken or step.module != step.module.rstrip(lines.BLANKS):
-        return [Outcome(EVERYONE, "perm_denied" if step.is_broken else "module_unknown")]
-    if step.module in _CONSTANT:
-        return [Outcome(EVERYONE, _CONSTANT[step.module])]
-    return _MODULES.get(step.module, _unmodelled)(call)
+    if step.is_broken:
+        return always("perm_denied")
+    if is_missing(call.host, step):
+        return [Outcome(EVERYONE, "module_unknown", (step.cause(f"{step.module} is not installed"),))]
+    return always("module_unknown") if step.module != step.module.rstrip(lines.BLANKS) else []
 
 
-def _success_if(condition: Condition, otherwise: str) -> list[Outcome]:
-    return [Outcome(condition, "success"), Outcome(EVERYONE, otherwise)]
+def is_missing(host: Host, step: Step) -> bool:
+    module, facts = step.entry.module, host.facts_of(PamFacts) or PamFacts()
+    path = module if module.startswith("/") else facts.path_of(module)
+    return path is not None and status_of(host, path).kind == ABSENT
 
 
-def _unmodelled(call: Call) -> list[Outcome]:
-    reason = f"what {call.step.module} answers is not known"
-    codes = ("success", "ignore", "user_unknown")
-    possible = [Outcome(unknown(reason, (call.step.entry.arguments, code)), code) for code in codes]
-    return [*possible, Outcome(EVERYONE, "perm_denied")]
+def from_sssd(call: Call, for_its_users: list[Outcome]) -> list[Outcome]:
+    """What pam_sss answers outside the account stack."""
+    identities = call.identities
+    for_unknown_user = "ignore" if call.has("ignore_unknown_user") else "user_unknown"
+    if identities.failure:
+        code = "ignore" if call.has("ignore_authinfo_unavail") else "authinfo_unavail"
+        return [Outcome(IS_ROOT, for_unknown_user), Outcome(EVERYONE, code, (identities.failure,))]
+    return [Outcome(~identities.in_sssd, for_unknown_user), *for_its_users]
 
 
 def _unix(call: Call) -> list[Outcome]:
@@ -74,14 +83,14 @@ def _unix(call: Call) -> list[Outcome]:
 def _sss(call: Call) -> list[Outcome]:
     identities = call.identities
     for_unknown_user = "ignore" if call.has("ignore_unknown_user") else "user_unknown"
-    found = [Outcome(_IS_ROOT, for_unknown_user)]
+    found = [Outcome(IS_ROOT, for_unknown_user)]
     if identities.failure:
         code = "ignore" if call.has("ignore_authinfo_unavail") else "authinfo_unavail"
         return [*found, Outcome(EVERYONE, code, (identities.failure,))]
     if identities.doubt is not None:
-        return [*found, *_success_if(identities.doubt, "abort")]
+        return [*found, *success_if(identities.doubt, "abort")]
     if call.step.entry.option("domains"):
-        return [*found, *_unmodelled(call)]
+        return [*found, *any_answer(call)]
     for domain in identities.domains:
         known, checks = identities.knows(domain), providers.checks(domain, call.request)
         found += [Outcome(known & ~check.passes, check.code, (check.refusal,)) for check in checks]
@@ -90,31 +99,42 @@ def _sss(call: Call) -> list[Outcome]:
 
 
 def _local_user(call: Call) -> list[Outcome]:
-    return _unmodelled(call) if call.step.entry.option("file") else _success_if(call.identities.is_local, "perm_denied")
+    return any_answer(call) if call.step.entry.option("file") else success_if(call.identities.is_local, "perm_denied")
 
 
-def _user_type(call: Call) -> list[Outcome]:
-    low = has(UID, Match.AT_MOST, [str(_LAST_SYSTEM_UID)])
-    system = call.identities.where(lambda account: account.id <= _LAST_SYSTEM_UID or account.id == 65534, low)
-    system = EVERYONE if call.has("use_uid") else system
-    return _success_if(system if call.has("issystem") else ~system, "auth_err")
+def _fail_lock(call: Call) -> list[Outcome]:
+    """For an account, it only resets its count."""
+    return success_if(call.identities.exists, "ignore")
 
 
-def _succeed_if(call: Call) -> list[Outcome]:
-    passes = succeed_if.condition(call.step.entry.arguments, call.identities, call.request.service)
-    return [Outcome(EVERYONE, "service_err")] if passes is None else _success_if(passes, "auth_err")
+def _exec(call: Call) -> list[Outcome]:
+    entry = call.step.entry
+    if entry.option("type") not in (None, {"session": "open_session"}.get(entry.type, entry.type)):
+        return always("ignore")
+    program = next((each for each in entry.arguments if each.startswith("/")), "that pam_exec runs")
+    return success_if(unknown(f"the site's own program {program} decides", entry.arguments), "system_err")
+
+
+def _secure_tty(call: Call) -> list[Outcome]:
+    return [Outcome(call.identities.exists & ~IS_ROOT, "success"), *any_answer(call, "/etc/securetty was not read")]
+
+
+def _by_server(call: Call) -> list[Outcome]:
+    return any_answer(call, f"the server that {call.step.module} asks decides")
 
 
 def _no_login(call: Call) -> list[Outcome]:
     is_closed = call.host.file(call.step.entry.option("file") or "/etc/nologin").kind == "file"
     otherwise = Outcome(EVERYONE, "success" if call.has("successok") else "ignore")
-    return [Outcome(~_IS_ROOT, "auth_err"), otherwise] if is_closed else [otherwise]
+    return [Outcome(~IS_ROOT, "auth_err"), otherwise] if is_closed else [otherwise]
 
 
 def _time(call: Call) -> list[Outcome]:
-    table = call.host.peek("/etc/security/time.conf", lines.split)
-    is_idle = table and not any(lines.uncommented_words(line.text) for line in table)
-    return [Outcome(EVERYONE, "success")] if is_idle and not call.step.entry.arguments else _unmodelled(call)
+    host, path = call.host, pam.consulted(call.step.entry)[0]
+    is_read = host.file(path).content or (host.is_live and host.has_read(path) and host.exists(path) is Answer.NO)
+    if is_read and not any(lines.uncommented_words(line.text) for line in host.peek(path, lines.split)):
+        return always("success")
+    return success_if(unknown(f"the rules of {path} are not worked out"), "perm_denied")
 
 
 def _slurm_adopt(call: Call) -> list[Outcome]:
@@ -122,19 +142,29 @@ def _slurm_adopt(call: Call) -> list[Outcome]:
     if (entry.option("service") or "sshd") not in ("*", call.request.service):
         return [Outcome(EVERYONE, "ignore")]
     without_job = "ignore" if entry.option("action_no_jobs") == "ignore" else "perm_denied"
-    return [Outcome(_IS_ROOT, "ignore"), *_success_if(when(HAS_JOB), without_job)]
+    return [Outcome(IS_ROOT, "ignore"), *success_if(when(HAS_JOB), without_job)]
 
 
 _MODULES: dict[str, Callable[[Call], list[Outcome]]] = {
-    "pam_access": lambda call: access_table(call.step, call.host, call.identities, call.request.service),
-    "pam_listfile": lambda call: list_file(call.step, call.host, call.identities) or _unmodelled(call),
+    "pam_access": access_table,
+    "pam_exec": _exec,
+    "pam_faillock": _fail_lock,
+    "pam_krb5": _by_server,
+    "pam_lastlog": user_tests.last_login,
+    "pam_ldap": _by_server,
+    "pam_listfile": list_file,
     "pam_localuser": _local_user,
     "pam_nologin": _no_login,
-    "pam_slurm": lambda call: _success_if(_IS_ROOT | when(HAS_JOB), "perm_denied"),
+    "pam_securetty": _secure_tty,
+    "pam_sepermit": user_tests.se_permit,
+    "pam_shells": user_tests.shells,
+    "pam_slurm": lambda call: success_if(IS_ROOT | when(HAS_JOB), "perm_denied"),
     "pam_slurm_adopt": _slurm_adopt,
     "pam_sss": _sss,
-    "pam_succeed_if": _succeed_if,
+    "pam_succeed_if": succeed_if.outcomes,
     "pam_time": _time,
     "pam_unix": _unix,
-    "pam_usertype": _user_type,
+    "pam_usertype": user_tests.user_type,
+    "pam_wheel": user_tests.wheel,
+    "pam_winbind": _by_server,
 }

@@ -75,12 +75,17 @@ class Stack:
         self.not_found: list[str] = []  # Includes, whether they are missing or were not read.
         self.abort: Cause | None = None  # PAM doesn't even start.
         self.is_endless = False
+        self.is_abridged = False  # A copy lacks a file that may hold some of its lines.
         self.steps: tuple[Step, ...] = ()
         self.path: str | None = None
-        self._host, self._kind, self._lines = host, kind, 0
+        self._host, self.kind, self._lines = host, kind, 0
         for service in services:
             if not self.steps and not self.unread and not self.abort and (path := self._find(service)):
                 self.steps, self.path = tuple(self._read(path, ())), path
+
+    @property
+    def is_whole(self) -> bool:
+        return bool(self.steps) and not (self.unread or self.is_endless or self.is_abridged)
 
     def modules(self, steps: Sequence[Step] | None = None) -> Iterator[Step]:
         for step in self.steps if steps is None else steps:
@@ -101,7 +106,7 @@ class Stack:
     def _read(self, path: str, above: tuple[tuple[str, int], ...]) -> Iterator[Step]:
         for entry in self._host.peek(path, pam.parse).entries:
             step = Step((*above, (path, entry.line)), entry)
-            is_of_kind = entry.type in (self._kind, pam.INCLUDE_ALL)
+            is_of_kind = entry.type in (self.kind, pam.INCLUDE_ALL)
             if is_of_kind:
                 self._lines += 1
             if self._lines > MOST_LINES:
@@ -121,7 +126,7 @@ class Stack:
         entries = (
             each for path, line in above for each in self._host.peek(path, pam.parse).entries if each.line == line
         )
-        return any(each.type == self._kind for each in entries)
+        return self.kind == "auth" or any(each.type == self.kind for each in entries)
 
     def _include(self, step: Step) -> Iterator[Step]:
         name, unread = step.entry.module, len(self.unread)
@@ -129,7 +134,9 @@ class Stack:
         path = self._find(name) if name else None
         if name and path is None:
             self.not_found.append(pam.paths_of(name)[0])
-        if path is None and not self._host.is_live and re.fullmatch(r"common-(auth|password|session\S*)", name):
+        is_beside = self.kind != "account" or re.fullmatch(r"common-(auth|password|session\S*)", name)
+        if path is None and not self._host.is_live and is_beside:
+            self.is_abridged = self.is_abridged or not name.startswith("common-") or self.kind in name
             del self.unread[unread:]  # A copy may well hold only what concerns accounts.
         elif path is None and len(self.unread) == unread:
             self.faults.append(step.cause(f"it includes {name!r}, and there is no such file"))

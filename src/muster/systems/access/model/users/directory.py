@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from muster.formats import netgroup
 from muster.systems.access.model.users import dn, traits
 from muster.systems.access.model.users.conditions import EVERYONE, NOBODY, Condition, Person
 from muster.systems.access.model.users.traits import (
@@ -95,6 +96,17 @@ class Directory:
     @cached_property
     def group_names(self) -> list[str]:
         return [name for group in self._groups for name in group["cn"]]
+
+    @cached_property
+    def netgroups(self) -> dict[str, list[tuple[str, netgroup.Netgroup]]]:
+        """The DN and members of each entry of that name. Empty if the export shows no netgroup's members."""
+        found: dict[str, list[tuple[str, netgroup.Netgroup]]] = {}
+        for name, group in self._groups_by_dn.items():
+            if "nisnetgroup" in map(str.lower, group.get("objectclass", ())):
+                listed = " ".join((*group.get("nisnetgrouptriple", ()), *group.get("membernisnetgroup", ())))
+                for cn in group["cn"]:
+                    found.setdefault(cn, []).append((name, netgroup.members(listed)))
+        return found if any("nisnetgrouptriple" in each for each in self._groups) else {}
 
     def lacks_group(self, name: str) -> bool:
         """Whether no entry has or mentions this DN, though the export has other groups under the same parent."""
