@@ -50,6 +50,7 @@ class Scheduler(DaemonSystem):
 
     title = "scheduler"
     cut_off_by: ClassVar[tuple[str, ...]] = ()  # The rules on files whose errors keep all jobs from a node.
+    server_stopped_by: ClassVar[tuple[str, ...]] = ()  # Those whose errors on a server keep it from giving out jobs.
     spare_daemons: ClassVar[tuple[str, ...]] = ()  # Jobs may start without these.
     node_role: ClassVar[str]
     node_daemon: ClassVar[str]  # The one that starts jobs.

@@ -17,17 +17,18 @@ PIPED = "piped"  # Added to an answer: the machine that piped the request, and i
 DEFAULT_TIME_LIMIT = 60  # Seconds, from the connection to the answer.
 _TO_WRITE = 600  # More, since daemons are restarted and probed.
 _WRITING = ("commit", "finish", "rollback", "recover")
+RUN_JOBS = "run_jobs"  # Only this request is sent with `jobs/`.
 
 
 def seconds_for(request: Json) -> int:
     """How long the controller waits."""
-    limit: int = request.get("time_limit", DEFAULT_TIME_LIMIT)
+    limit: int = request.get("time_limit", DEFAULT_TIME_LIMIT) + request.get("more_time", 0)
     return limit + _TO_WRITE if request.get("operation") in _WRITING else limit
 
 
 def main(request: Json) -> None:
     os.umask(0o022)
-    writes = request["operation"] in _WRITING
+    writes = request["operation"] in (*_WRITING, RUN_JOBS)
     if writes:
         import signal
 
@@ -40,7 +41,8 @@ def main(request: Json) -> None:
     def work() -> None:
         nonlocal answer
         try:
-            module = importlib.import_module(".commit" if writes else ".collect", __package__)
+            name = ".jobs.running" if request["operation"] == RUN_JOBS else ".commit" if writes else ".collect"
+            module = importlib.import_module(name, __package__)
             answer = getattr(module, request["operation"])(Root(), request)
         except Exception as error:
             answer = {"failure": "{} failed: {!r}".format(request["operation"], error)}

@@ -8,7 +8,7 @@ import zlib
 from functools import cache
 from pathlib import Path
 
-from muster.node.main import MARK
+from muster.node.main import MARK, RUN_JOBS
 from muster.node.survey import Json
 
 NO_PYTHON = "MUSTER-NO-PYTHON"
@@ -41,17 +41,20 @@ def _pack(value: object) -> str:
 
 
 @cache
-def sources() -> str:
+def sources(*, with_jobs: bool = False) -> str:
     modules = {"muster": (True, "")}
     for path in sorted((*_PACKAGE.glob("node/**/*.py"), *_PACKAGE.glob("formats/**/*.py"))):
         package = ".".join(path.relative_to(_PACKAGE.parent).parts[:-1])
+        if package == "muster.node.jobs" and not with_jobs:
+            continue
         is_package = path.stem == "__init__"
         modules[package if is_package else f"{package}.{path.stem}"] = (is_package, path.read_text("utf-8"))
     return _pack(modules)
 
 
 def build(request: Json) -> bytes:
-    return _LOADER.format(sources=sources(), request=_pack(request)).encode()
+    packed = sources(with_jobs=True) if request.get("operation") == RUN_JOBS else sources()
+    return _LOADER.format(sources=packed, request=_pack(request)).encode()
 
 
 def command(interpreter: str | None) -> str:

@@ -35,6 +35,7 @@ class Finding:
     symptom: Messages | None = None
     detail: str = ""  # Evidence, such as counts, that may vary.
     subject: str = ""  # The host that it is about, where that is not the one to mend.
+    affects: Sequence[str] = ()  # Other hosts that it keeps from working, and that no report need list.
     related: Sequence[Place] = ()
     lone_message: str = ""  # What it would say by itself, where `message` speaks for several.
     quote: str = ""  # The line's text, where its file is not among the host's own.

@@ -23,12 +23,27 @@ def as_owner_of(path: str, work: Callable[[], Json], time_limit: float, keeps_ro
 
     A process that is not root can't become another user, and stays itself.
     """
+
+    def become_owner() -> None:
+        uid = _owner(path)
+        if uid or not keeps_root:
+            _become(uid or _NOBODY)
+
+    return _in_child(become_owner, work, time_limit)
+
+
+def as_user(uid: int, work: Callable[[], Json], time_limit: float) -> Json:
+    """As `as_owner_of`, for a user who is known."""
+    return _in_child(lambda: _become(uid), work, time_limit)
+
+
+def _in_child(become: Callable[[], None], work: Callable[[], Json], time_limit: float) -> Json:
     reading, writing = os.pipe()
     child = os.fork()
     if not child:
         try:
             signal.alarm(int(max(0, time_limit)) + 5)  # In case the parent is gone by then.
-            _serve(writing, path, work, keeps_root)
+            _serve(writing, become, work)
         finally:
             os._exit(0)
     os.close(writing)
@@ -50,7 +65,7 @@ def as_owner_of(path: str, work: Callable[[], Json], time_limit: float, keeps_ro
     return result
 
 
-def _serve(writing: int, path: str, work: Callable[[], Json], keeps_root: bool) -> None:
+def _serve(writing: int, become: Callable[[], None], work: Callable[[], Json]) -> None:
     # The user must not get hold of root's descriptors, and a stuck child must not keep the connection open.
     null = os.open(os.devnull, os.O_RDWR)
     os.dup2(writing, 3)
@@ -59,9 +74,7 @@ def _serve(writing: int, path: str, work: Callable[[], Json], keeps_root: bool) 
     os.closerange(4, min(os.sysconf("SC_OPEN_MAX"), 4096))
     try:
         if os.geteuid() == 0:
-            uid = _owner(path)
-            if uid or not keeps_root:
-                _become(uid or _NOBODY)
+            become()
         answer = work()
     except Refusal as refusal:
         answer = {"failure": str(refusal)}

@@ -115,6 +115,7 @@ def _of_host(host: Host, knock: Knock, target: Host, is_reached: bool, is_fatal:
         severity=None if is_fatal else Severity.WARNING,
         detail=_evidence(host, knock),
         related=[other.at()],
+        affects=[target.name] if is_reached else (),
         fix=manual(f"open TCP port {knock.port} between the two hosts"),
         explains=[STOPS_JOBS] if is_fatal else [],
         caused_by=[

@@ -49,6 +49,10 @@ class HTCondor(Scheduler):
     node_role, node_daemon = EXECUTE, "condor_startd"
     spare_daemons = ("condor_schedd",)  # Another host may have one.
     cut_off_by = ("condor-config-fatal", "condor-member-refused", "condor-secret-differs", "condor-slots-do-not-fit")
+    server_stopped_by = (
+        *("condor-daemon-missing", "condor-secret-differs", "condor-secret-exposed", "condor-security-unusable"),
+        *("condor-users-shut-out", "condor-wrong-manager"),
+    )
     limits_not_judged = "START and the job's requirements"
     package = "htcondor"
     role_names = (CENTRAL_MANAGER, SUBMIT, EXECUTE)

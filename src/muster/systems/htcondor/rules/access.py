@@ -136,6 +136,7 @@ def _finding(member: Member, exclusion: _Exclusion) -> Finding:
         detail=f"It keeps out {shown}.",
         severity=exclusion.severity,
         subject=others[0].name if len(others) == 1 else "",
+        affects=[each.name for each in others],
         related=[*parts, *(each.host.at() for each in others[:3])],
         fix=_admit(member, exclusion, shown),
         explains=[topic(listed.name), *topics_of(member, place.path or "", place.line)],

@@ -68,6 +68,7 @@ def _refused_identities(cluster: Cluster, manager: Member, links: dict[Member, L
             message=f"{name} does not admit {identity}, as which members of the pool authenticate.",
             detail=f"It keeps out {', '.join(each.name for each in members[:_MOST_NAMED])}.",
             related=[each.host.at() for each in members[:3]],
+            affects=[each.name for each in members],
             fix=manual(f"add that identity to {name}"),
             follows=topic(name),
         )

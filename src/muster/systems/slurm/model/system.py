@@ -57,6 +57,10 @@ class Slurm(Scheduler):
     repair_role = "slurm"
     node_role, node_daemon = COMPUTE, SLURMD
     cut_off_by = ("munge-key-differs", "munge-key-refused", "slurm-conf-refused", "slurm-node-too-small")
+    server_stopped_by = (
+        *("munge-key-differs", "munge-key-refused", "slurm-conf-refused", "slurm-controller-wrong-address"),
+        "slurm-database-auth",
+    )
     spare_daemons = (SLURMDBD,)
     package = "slurm"
 

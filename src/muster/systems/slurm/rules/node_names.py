@@ -81,6 +81,7 @@ def peers_resolve_the_nodes(cluster: Cluster, explained: Explained) -> Iterator[
             message=f"This host can't resolve some of Slurm's nodes, so {effect}.",
             detail=f"Missing: {', '.join(names[:_MOST_TOLD])}{f' and {more} more' if more > 0 else ''}.",
             related=[place_on(installation.source, nodes[names[0]].record.head)],
+            affects=[owner.name for owner in owners.values() if owner] if host in slurm.submit_hosts else (),
             fix=_add_all(cluster, host, {name: owners[name] for name in names}) if is_repaired else _BY_HAND,
         )
 

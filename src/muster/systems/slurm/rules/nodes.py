@@ -93,6 +93,7 @@ def node_addresses_are_their_hosts(cluster: Cluster) -> Iterator[Finding]:
                         message=f"The NodeAddr of {node.name} is {node.address}, which that host does not have.",
                         detail=f"It has {', '.join(host.interfaces or ()) or 'no address'}.",
                         related=[host.at()],
+                        affects=[host.name],
                         fix=manual("correct NodeAddr on every host, or give the host its address back"),
                     )
 

@@ -37,6 +37,10 @@ class Pbs(Scheduler):
     repair_role = "torque_mom"
     node_role, node_daemon = MOM, "pbs_mom"
     cut_off_by = ("torque-server-mismatch", "torque-server-malformed", "mom-not-listed", "mom-config-insecure")
+    server_stopped_by = (
+        *("qmgr-settings-conflict", "queue-capacity-too-low", "queue-closed", "queue-matches-no-node"),
+        *("queue-undefined", "scheduling-off", "server-name-wrong"),
+    )
     limits_not_judged = "The queues' access lists and limits"
     package = "pbs"
     install_type: ClassVar[type[Install]] = Install

@@ -168,13 +168,15 @@ def nodes_are_created(cluster: Cluster) -> Iterator[Finding]:
 
 
 def _dropped(server: Server) -> Iterator[About]:
+    hosts = {node.name: host.name for host, node in server.node_of.items()}
     for entry in server.entries:
         reason = entry.dropped or _unusable_attribute(server, entry)
         if entry.name.endswith(":ts") and server.install.version and not server.install.is_before(4, 2, 10):
             reason = "this version has no time-shared nodes, and takes :ts for part of the name"
         if reason and not entry.fatal:
             message = f"pbs_server leaves {entry.name} out: {reason}."
-            finding = Finding(server.place_of(entry), message, manual("correct the line while pbs_server is stopped"))
+            fix = manual("correct the line while pbs_server is stopped")
+            finding = Finding(server.place_of(entry), message, fix, affects=[hosts.get(x, x) for x in entry.nodes])
             yield About(entry.name, finding, f"pbs_server leaves several nodes out: {reason}.")
 
 
@@ -247,7 +249,8 @@ def nodes_resolve(cluster: Cluster) -> Iterator[Finding]:
                 )
                 fix = _nodes_fix(torque, server, FixClass.REVIEW, f"write {name}", commands, change)
             what = f"{node.name} and {len(others)} more of its range" if others else node.name
-            finding = Finding(node.place, f"The server can't resolve {what}, and leaves it out.", fix)
+            meant = [misspelt[node.name].name] if node.name in misspelt else []
+            finding = Finding(node.place, f"The server can't resolve {what}, and leaves it out.", fix, affects=meant)
             found.append(
                 About(node.entry.name, finding, "The server can't resolve several nodes, and leaves them out.")
             )

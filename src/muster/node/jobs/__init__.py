@@ -1,0 +1,1 @@
+"""Test jobs. A node is sent this package only for `muster ready --job-as`."""
