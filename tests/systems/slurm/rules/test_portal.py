@@ -13,8 +13,7 @@ def test_copy_environment_under_the_job_is_commented_out(site):
     ("text", "line"),
     [
         ("v2:\r\n  job: {adapter: 'slurm',\r\n    copy_environment: yes}\r\n", 3),
-        ("shared: &shared\n  copy_environment: true\nv2:\n  job:\n    <<: *shared\n    adapter: slurm\n", 2),
-        ("<%-\n  x = 1\n-%>\n" + CLUSTER_FILE + "    copy_environment: <%= x %>\n", 11),
+        ("v2:\n  job:\n    <<: {copy_environment: true}\n    adapter: slurm\n", 3),
     ],
 )
 def test_other_forms_are_found_and_left_to_the_administrator(site, text, line):
@@ -46,11 +45,10 @@ def test_broken_yaml_is_named_at_its_line(site, added):
 
 def test_erb_and_tags_are_never_evaluated(site):
     witness = site.top / "ran"
-    site.append("portal", PORTAL_FILE, f"    bin: <%= `touch {witness}` %>: [\n")
-    other = f"v2: !!python/object/apply:os.system ['touch {witness}']\n"
+    site.append("portal", PORTAL_FILE, f"    bin: <%= `touch {witness}` %>\n")
+    other = CLUSTER_FILE + f"x: !!python/object/apply:os.system ['touch {witness}']\n"
     site.write("portal", PORTAL_FILE.replace("hpc", "other"), other)
-    site.silent("portal-file-invalid")
-    assert site.unknown() == [f"portal: {PORTAL_FILE}:8 has ERB, which Muster never evaluates"]
+    assert "runs no ERB" in site.fires("portal-file-misread", "portal", PORTAL_FILE, 8)["message"]
     assert not witness.exists()
 
 
@@ -71,3 +69,36 @@ def test_a_repair_keeps_the_secret_that_muster_never_saw(site):
     assert "hunter2" not in str(site.cluster().snapshot) + str(site.plan("all"))
     site.heals()
     assert "    password: hunter2\n#" in site.read("portal", PORTAL_FILE)
+
+
+# The answers are those of ood_core 0.31.1's loader.
+@pytest.mark.parametrize(
+    ("added", "said"),
+    [
+        ("a: [&x 1, *x]", "alias"),
+        ("a: *nowhere", "alias"),
+        ("a: :word", "colon"),
+        (":a: 1", "colon"),
+        ("a: 2024-1-5", "date"),
+        ("a: 2024-01-05T10:00:00Z", "date"),
+        ("a: !ruby/regexp /a/", "Ruby object"),
+        ("<% if x %>\n    bin: /x\n<% end %>", "ERB"),
+    ],
+)
+def test_what_the_loader_refuses(site, added, said):
+    site.append("portal", PORTAL_FILE, added + "\n")
+    assert said in site.fires("portal-file-invalid", "portal", PORTAL_FILE, 8)["message"]
+
+
+def test_what_only_looks_like_it(site):
+    added = "a: &x 1\nb: ':word'\nc: 2024-13-01\nd: 10:00:00\ne: !!str 2024-01-05\n# <% x %>\n---\nf: *x\n"
+    site.append("portal", PORTAL_FILE, added)
+    site.silent("portal-file-invalid")
+    assert site.unknown() == []
+
+
+def test_a_byte_order_mark_indents_the_first_line(site):
+    site.write("portal", PORTAL_FILE, "\ufeff" + CLUSTER_FILE)
+    site.silent("portal-file-invalid")
+    site.write("portal", PORTAL_FILE, "\ufeff---\n" + CLUSTER_FILE)
+    site.fires("portal-file-invalid", "portal", PORTAL_FILE, 2)

@@ -1,4 +1,4 @@
-"""Open OnDemand's cluster files: YAML, which may hold ERB. Nothing in them is evaluated."""
+"""Open OnDemand's cluster files: plain YAML, loaded with Ruby's `safe_load`, and never as a template."""
 
 import posixpath
 import re
@@ -16,7 +16,13 @@ from muster.node.slurm.probe import PORTAL_DIRECTORY
 DEEPEST = 100
 LARGEST = 512 * 1024
 _TOO_DEEP = f"nests more than {DEEPEST} deep"
-_COMPUTED = "muster-erb"  # Stands for what a tag would print.
+ERB = re.compile("<%")
+# What Ruby makes an object of, where it is not quoted.
+_SYMBOL = re.compile(":.+")
+_DATE = re.compile(
+    r"\d{4}-(?:1[012]|0\d|\d)-(?:[12]\d|3[01]|0\d|\d)"
+    r"|\d{4}-\d\d?-\d\d?(?:[Tt]|\s+)\d\d?:\d\d:\d\d(?:\.\d*)?(?:\s*(?:Z|[-+]\d\d?:?(?:\d\d)?))?"
+)
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # libyaml, which Ruby uses too.
 
 
@@ -29,8 +35,7 @@ class Entry:
 @dataclass(frozen=True)
 class ClusterFile:
     job: dict[str, Entry] = field(default_factory=dict)  # v2.job
-    erb_line: int | None = None
-    has_anchors: bool = False
+    refused: Entry | None = None  # The first thing in it at which `safe_load` raises.
     error: Entry | None = None  # Why the file is not YAML.
     limit: Entry | None = None  # Why Muster did not read the file.
     document: yaml.Node | None = field(default=None, compare=False, repr=False)
@@ -57,13 +62,10 @@ class Portal:
         for path, file in self.files.items():
             if file.limit:
                 host.undecided(f"{path}:{file.limit.line} {file.limit.value}")
-            elif file.erb_line:
-                host.undecided(f"{path}:{file.erb_line} has ERB, which Muster never evaluates")
         self.slurm_files = {path: file for path, file in self.files.items() if file.is_for_slurm}
         # A file that can't be read is taken to be for the Slurm that the host has.
         self.may_use_slurm = bool(self.slurm_files) or any(
-            not file or file.error or file.limit or (file.erb_line and not file.value("adapter"))
-            for file in found.values()
+            not file or file.error or file.limit or ERB.search(file.value("adapter") or "") for file in found.values()
         )
 
     @property
@@ -87,16 +89,16 @@ class Portal:
 def parse(data: bytes) -> ClusterFile:
     if len(data) > LARGEST:
         return ClusterFile(limit=Entry(f"is larger than {LARGEST >> 10} KiB", 1))
-    text, erb_line = _without_erb(lines.decode(data))
+    text = re.sub("^" + lines.BYTE_ORDER_MARK, " ", lines.decode(data))  # Ruby counts it as a column.
     source = lines.encode(text)
     try:
-        depth, has_anchors = 0, False
+        depth, refused = 0, None
         for event in yaml.parse(source, _LOADER):  # Composing recurses, in C.
             if isinstance(event, yaml.CollectionStartEvent):
                 depth += 1
             elif isinstance(event, yaml.CollectionEndEvent):
                 depth -= 1
-            has_anchors = has_anchors or isinstance(event, yaml.AliasEvent)
+            refused = refused or _refusal_of(event)
             if depth > DEEPEST and event.start_mark:
                 return ClusterFile(limit=Entry(_TOO_DEEP, event.start_mark.line + 1))
             if isinstance(event, yaml.DocumentEndEvent):  # Ruby reads the first document alone.
@@ -107,26 +109,36 @@ def parse(data: bytes) -> ClusterFile:
             return ClusterFile(limit=Entry(_TOO_DEEP, _describe(error, source).line))
         if "duplicate anchor" in str(error):  # Ruby allows it, and PyYAML does not.
             return ClusterFile(limit=Entry("uses one anchor twice", _describe(error, source).line))
-        if erb_line:
-            return ClusterFile(erb_line=erb_line)
+        if refused and "undefined alias" in str(error):
+            return ClusterFile(refused=refused)
         found = _describe(error, source)
         if secrets.MARK in text:  # The quote that the file lacks may have gone with a secret.
             return ClusterFile(limit=Entry(f"is not YAML once its secrets are hidden: {found.value}", found.line))
-        return ClusterFile(error=found)
+        return ClusterFile(error=_blame_erb(text) or found)
     v2 = children(children(document).get("v2", (0, None))[1])
     job = entries(v2.get("job", (0, None))[1])
-    return ClusterFile(job, erb_line, has_anchors, document=document)
+    return ClusterFile(job, refused, document=document)
 
 
-def _without_erb(text: str) -> tuple[str, int | None]:
-    """The text with each tag blanked and each line in place, and the line of the first tag."""
-    first = re.search("<%(?!%)", text)
+def _refusal_of(event: yaml.Event) -> Entry | None:
+    line = event.start_mark.line + 1 if event.start_mark else 1
+    if isinstance(event, yaml.AliasEvent):
+        return Entry("a YAML alias", line)
+    tag = getattr(event, "tag", None) or ""
+    if tag.startswith("!ruby/"):
+        return Entry("a Ruby object", line)
+    if isinstance(event, yaml.ScalarEvent) and not event.style and not tag:
+        if _SYMBOL.fullmatch(event.value):
+            return Entry("a word that starts with a colon", line)
+        if _DATE.fullmatch(event.value):
+            return Entry("a date without quotes", line)
+    return None
 
-    def blanked(tag: re.Match[str]) -> str:
-        return (_COMPUTED if tag[0].startswith("<%=") else "") + "\n" * tag[0].count("\n")
 
-    masked = re.sub(r"<%(?!%).*?(?:%>|\Z)", blanked, text, flags=re.DOTALL)
-    return masked, text.count("\n", 0, first.start()) + 1 if first else None
+def _blame_erb(text: str) -> Entry | None:
+    """The first tag that stands for a statement, which is never YAML."""
+    tag = re.search(r"(?m)^[ \t]*<%", text)
+    return tag and Entry("it has ERB, which the portal does not run", text.count("\n", 0, tag.start()) + 1)
 
 
 def _describe(error: yaml.YAMLError, source: bytes) -> Entry:
@@ -150,12 +162,12 @@ def children(node: yaml.Node | None) -> dict[str, tuple[int, yaml.Node | None]]:
                 if key.value == "<<":
                     todo += value.value if isinstance(value, yaml.SequenceNode) else [value]
                 elif isinstance(key, yaml.ScalarNode):
-                    found.setdefault(key.value.removeprefix(":"), (key.start_mark.line + 1, value))
+                    found.setdefault(key.value, (key.start_mark.line + 1, value))
     return found
 
 
 def entries(node: yaml.Node | None) -> dict[str, Entry]:
     return {
-        key: Entry(value.value if isinstance(value, yaml.ScalarNode) and _COMPUTED not in value.value else None, line)
+        key: Entry(value.value if isinstance(value, yaml.ScalarNode) else None, line)
         for key, (line, value) in sorted(children(node).items(), key=lambda item: item[1][0])
     }

@@ -11,7 +11,7 @@ from muster.model.settings import Written
 from muster.node.slurm.portal import SUBMIT_COMMAND
 from muster.systems.slurm.facts import SlurmFacts
 from muster.systems.slurm.messages import NO_PORTAL_CLUSTER
-from muster.systems.slurm.model.portal import ClusterFile, Portal, entries
+from muster.systems.slurm.model.portal import ERB, ClusterFile, Portal, entries
 
 _PORTAL = "Open OnDemand"
 _CLUSTER_FILE = PathUse(Node.FILE, user=EVERY_USER, symptom=NO_PORTAL_CLUSTER)
@@ -27,8 +27,7 @@ def claims_of_portal(portal: Portal) -> Iterator[Claim[Use]]:
             yield Claim(portal_server.USES[name], (named,), _PORTAL, Written(name, named, portal_server.PATH, number))
     for path, file in portal.slurm_files.items():
         yield Claim(_CLUSTER_FILE, (path,), _PORTAL)
-        if not file.erb_line:
-            yield from (each for each in _of_job(path, file) if MARK not in each.named[0])
+        yield from (each for each in _of_job(path, file) if MARK not in each.named[0] and not ERB.search(each.named[0]))
 
 
 def _of_job(path: str, file: ClusterFile) -> Iterator[Claim[Use]]:

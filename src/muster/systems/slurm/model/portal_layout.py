@@ -7,7 +7,7 @@ import yaml
 
 from muster.formats.secrets.digests import MARK
 from muster.formats.spelling import nearest, slip_for
-from muster.systems.slurm.model.portal import ClusterFile, children
+from muster.systems.slurm.model.portal import ERB, ClusterFile, children
 
 _ADAPTERS = [
     "ccq",
@@ -43,10 +43,10 @@ class LayoutFault:
 
 def faults_of(file: ClusterFile) -> list[LayoutFault]:
     """If one is fatal, that alone: a slipped line usually displaces several keys."""
-    if file.document is None or file.erb_line or _is_null(file.document):
+    if file.document is None or file.refused or _is_null(file.document):
         return []
     found = list(_of_document(file))
-    return [each for each in found if each.is_fatal][:1] or found
+    return [each for each in found if each.is_fatal][:1] or found or list(_lacking(file))
 
 
 def _is_null(node: yaml.Node | None) -> bool:
@@ -66,6 +66,9 @@ def _meant(word: str, known: Collection[str]) -> str | None:
 
 def _of_document(file: ClusterFile) -> Iterator[LayoutFault]:
     top = children(file.document)
+    if _is_other_than(yaml.MappingNode, file.document):
+        yield LayoutFault(1, "The file is no mapping, so the portal loads none of its clusters.", "put it all under v2")
+        return
     if "v2" not in top:
         if "v1" not in top:
             line = next((line for key, (line, _) in top.items() if key.lower() in ("v2", *_BLOCKS)), 1)
@@ -83,6 +86,7 @@ def _of_document(file: ClusterFile) -> Iterator[LayoutFault]:
             yield LayoutFault(line, message, "write each key as `key: value`, with a space")
         elif (meant := _meant(name, _BLOCKS)) and not children(file.node_at("v2", meant)):
             yield _unread(line, f"v2.{name}", f"write {meant}", is_fatal=meant == "job")
+    yield from _unrun_erb(file)
     yield from _misplaced(file)
     yield from _of_job(file)
     for place in (("v2",), ("v2", "job")):
@@ -94,6 +98,30 @@ def _of_document(file: ClusterFile) -> Iterator[LayoutFault]:
             meant = _meant(key, _SLURM_KEYS if block == "job" and file.is_for_slurm else known)
             if meant and meant not in keys:
                 yield _unread(line, f"v2.{block}.{key}", f"write {meant}")
+
+
+def _lacking(file: ClusterFile) -> Iterator[LayoutFault]:
+    """Keys that are missing, where no misspelt or misplaced one stands for them."""
+    if "v2" not in children(file.document) or "v1" in children(file.document):
+        return
+    login = children(file.node_at("v2", "login"))
+    if login and _is_null(file.node_at("v2", "login", "host")):
+        message = "v2.login has no host, so the portal's shell for this cluster leads nowhere."
+        yield LayoutFault(children(file.node_at("v2"))["login"][0], message, "add `host: NAME`", is_fatal=False)
+    elif not (login or file.job or children(file.node_at("v2", "custom"))):
+        message = "v2 has neither a job nor a login block, so the portal offers nothing on this cluster."
+        cure = "add `job` with an adapter, or `login` with a host"
+        yield LayoutFault(children(file.document)["v2"][0], message, cure, is_fatal=False)
+
+
+def _unrun_erb(file: ClusterFile) -> Iterator[LayoutFault]:
+    """A site's own apps may run what is under `custom`."""
+    todo = [(name, file.node_at("v2", name)) for name in ("job", "login", "metadata", "batch_connect")]
+    for block, node in todo:
+        todo += [(block, child) for _, child in children(node).values()]
+        if isinstance(node, yaml.ScalarNode) and ERB.search(node.value):
+            message = f"The portal runs no ERB in a cluster file, so v2.{block} gets the tag itself as text."
+            yield LayoutFault(node.start_mark.line + 1, message, "write the value out", is_fatal=block == "job")
 
 
 def _unread(line: int, key: str, cure: str, is_fatal: bool = False) -> LayoutFault:
@@ -131,6 +159,8 @@ def _of_job(file: ClusterFile) -> Iterator[LayoutFault]:
         is_sure = not adapter or _meant(adapter, _ADAPTERS) is not None
         cure = f"write {meant}" if meant else "name one of " + ", ".join(_ADAPTERS)
         yield LayoutFault(line, f"Open OnDemand comes with no adapter `{adapter}`.", cure, is_sure)
+    if adapter == "torque" and "host" not in file.job:
+        yield LayoutFault(line, f"The torque adapter has no host, so {_NO_JOBS}.", "add `host: SERVER` to v2.job")
     overrides = file.node_at("v2", "job", "bin_overrides")
     if file.is_for_slurm and overrides and _is_other_than(yaml.MappingNode, overrides):
         message = "bin_overrides is no mapping, so every Slurm command of the portal fails."

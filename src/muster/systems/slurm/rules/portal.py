@@ -12,7 +12,7 @@ from muster.rules.fixes import Fix, FixClass, disabled, manual, replace
 from muster.rules.requirements import SERVER_READ
 from muster.systems.slurm.messages import ENV_HELD, NO_PORTAL_CLUSTER, UNKNOWN_CLUSTER
 from muster.systems.slurm.model import portal_layout
-from muster.systems.slurm.model.portal import ClusterFile
+from muster.systems.slurm.model.portal import ERB, ClusterFile
 from muster.systems.slurm.model.roles import PORTAL
 from muster.systems.slurm.model.system import Slurm
 from muster.systems.slurm.rules import ROLE
@@ -37,14 +37,13 @@ def copy_environment_is_where_it_works(cluster: Cluster) -> Iterator[Finding]:
                 continue
             place, line = host.at(path, entry.line), host.line_text(path, entry.line) or ""
             summary = "set it in each app's submit.yml.erb if jobs need it, and take this line out"
-            # Through a merge key, the line may be all that its mapping has.
-            is_plain = _ALONE_ON_ITS_LINE.fullmatch(line) and secrets.MARK not in line and not file.has_anchors
+            is_plain = _ALONE_ON_ITS_LINE.fullmatch(line) and secrets.MARK not in line
             fix = Fix(FixClass.REVIEW, "comment the line out", ROLE, (replace(place, disabled(line)),))
             yield Finding(
                 at=place,
                 message="copy_environment does nothing here: the portal's jobs still get --export=NONE.",
                 detail="It works only as script.copy_environment, in an app's submit.yml.erb.",
-                fix=fix if is_plain and not file.erb_line else manual(summary),
+                fix=fix if is_plain else manual(summary),
             )
 
 
@@ -58,21 +57,25 @@ def _cluster_files(cluster: Cluster) -> Iterator[tuple[Host, str, ClusterFile]]:
 
 @rule("portal-file-invalid", Severity.ERROR, "The cluster is missing from the portal", system=Slurm, roles=(PORTAL,))
 def cluster_files_are_yaml(cluster: Cluster) -> Iterator[Finding]:
-    """A file in Open OnDemand's clusters.d is not valid YAML, so the portal can't offer that cluster.
+    """A file in Open OnDemand's clusters.d is not YAML that the portal loads, so it can't offer that cluster.
 
-    Muster never evaluates ERB. It reads around the tags, and reports the first one's line as
-    unknown; a file with ERB is never called invalid. Nor is one with a secret, which Muster does
-    not see whole: its error is reported as unknown.
+    The portal runs no ERB there. An alias, a symbol, a date or a Ruby object makes its loader raise,
+    so that every cluster is lost. Muster does not see a file with a secret whole, so it reports the
+    syntax error of such a file as unknown.
     """
     for host, path, file in _cluster_files(cluster):
         if file.error:
             message = f"Open OnDemand can't read this cluster file: {file.error.value}."
             yield Finding(host.at(path, file.error.line), message, manual("correct the YAML"))
+        elif file.refused:
+            message = f"Open OnDemand refuses {file.refused.value}, and then loads none of its clusters."
+            fix = manual("write each value out as plain text, in quotes if it starts with a colon or is a date")
+            yield Finding(host.at(path, file.refused.line), message, fix)
 
 
 @rule("portal-file-misread", Severity.ERROR, NO_PORTAL_CLUSTER, system=Slurm)
 def cluster_files_have_what_the_portal_reads(cluster: Cluster) -> Iterator[Finding]:
-    """A cluster file is valid YAML, and has a block at the wrong depth, a misspelt key or an unknown adapter.
+    """A cluster file is valid YAML, and has a misplaced, misspelt or missing key, an unknown adapter, or ERB.
 
     Open OnDemand passes over what it does not know, without a word. It is an error where the
     portal then can't load the file or submit to the cluster, and otherwise a warning. A key that
@@ -99,7 +102,7 @@ def named_clusters_can_be_found(cluster: Cluster) -> Iterator[Finding]:
         for path, file in portal.slurm_files.items():
             name = file.value("cluster")
             config = member.configs.get(file.value("conf") or "") if file.value("conf") else member.config
-            if not name or name in portal_layout.NULLS or file.erb_line or file.value("submit_host") or not config:
+            if not name or name in portal_layout.NULLS or ERB.search(name) or file.value("submit_host") or not config:
                 continue
             if not config.is_whole or file.node_at("v2", "job", "bin_overrides"):  # A wrapper may do anything.
                 continue
