@@ -28,7 +28,8 @@ NodeName=DEFAULT CPUs=16
 NodeName=c[08-12] Features=rack1
 NodeName=c[13-14] Features=rack2
 NodeName=c[15-17] Gres=gpu:a100:4
-NodeName=burst[1-9] State=CLOUD
+NodeName=burst[1-2] State=CLOUD
+NodeName=later[1-9] State=FUTURE
 PartitionName=main Nodes=ALL
 PartitionName=physics Nodes=c[08-10]
 """
@@ -148,9 +149,20 @@ def test_slurm_nodes_are_grouped_by_partition_and_hardware(init):
         "others": "db",
         "compute_c": "c11 c12 c13 c14",
         "compute_gpu": "c15 c16 c17",
+        "compute_cloud": "burst1 burst2",
         "compute_physics": "c08 c09 c10",
     }
-    assert "Left out burst[1-9]: a cloud or future node" in init.printed
+    assert "Left out later[1-9]: a future or external node" in init.printed
+
+
+@pytest.mark.parametrize("gap", ["\n   ", " "])
+def test_nodes_that_register_themselves_come_from_the_controllers_list(init, gap):
+    Path("slurm.conf").write_text("SlurmctldHost=ctl\nMaxNodeCount=9\n")
+    assert init("slurm.conf") == {"servers": "ctl"}
+    assert "scontrol show nodes | muster init" in init.printed
+    parts = ["NodeName=f{0} Arch=x86_64", "CPUAlloc=0 Gres=(null)", "NodeAddr=192.0.2.{0} NodeHostName=vm{0}"]
+    node = gap.join([*parts, "State=IDLE+DYNAMIC_NORM", "Partitions=p", "Comment=was NodeHostName=old\n\n"])
+    assert init("slurm.conf", "-", piped=node.format(1) + node.format(2)) == {"servers": "ctl", "compute": "vm1 vm2"}
 
 
 @pytest.mark.parametrize("included", ["nodes.conf", "/etc/slurm/nodes.conf"])
@@ -309,7 +321,7 @@ def test_ansible_reads_the_same_hosts_without_a_warning(init):
     seen = json.loads(done.stdout)
     assert "[WARNING]" not in done.stderr
     assert {name: " ".join(group["hosts"]) for name, group in seen.items() if "hosts" in group} == groups
-    assert len(seen["_meta"]["hostvars"]) == 13 + 24
+    assert len(seen["_meta"]["hostvars"]) == 15 + 24
     variables = {"ansible_host": "192.0.2.1", "ansible_user": "admin", "ansible_become": True}
     assert seen["_meta"]["hostvars"]["ctl1"] == variables
 

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, TypeVar
 
 from muster import discovery
 from muster.failure import MusterError
-from muster.model.host import Host
+from muster.model.host import Host, short
 from muster.model.names import Names
 from muster.model.parses import Parses
 from muster.model.rehearsal import Effect, Planned, UnreadFile
@@ -17,6 +17,8 @@ from muster.model.terms import Doubt, Gap, Messages, Place, Reloads, Service
 from muster.snapshot.job import Job
 from muster.snapshot.records import Snapshot
 from muster.variables.general import GOLDEN_HOST, ROLES
+
+POWERED_DOWN = "powered down, as its scheduler says, and so not checked"
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,10 @@ class System:
 
     def unidentified_nodes(self) -> Iterable[tuple[Host, str]]:
         """Each node that a server expects to be running, and that is no host that was read: its server and its name."""
+        return ()
+
+    def powered_down(self, server: Host) -> Iterable[str]:
+        """The names of the nodes that a host, as their running server, says are off. No model is built yet."""
         return ()
 
     def servers_for(self, host: Host) -> list[Host] | None:
@@ -144,8 +150,6 @@ class Cluster:
         self.unread: list[Host] = []
         instances: dict[str, Host] = {}
         for host in self.inventory.values():
-            if host.record.failure:
-                host.gaps[Gap(host.name, host.record.failure, is_unread=True)] = None
             if host.record.failure or host.record.is_skipped:
                 self.unread.append(host)
             elif (first := instances.setdefault(host.facts.instance or host.name, host)) is host:
@@ -156,6 +160,12 @@ class Cluster:
         self._roles: dict[Host, frozenset[str]] = {}
         self._pools: dict[Host, tuple[str | None, ...]] = {}
         self.systems = [each(self) for each in system_types()]
+        self.powered_down = self._find_powered_down()  # Among the unread.
+        for host in self.unread:
+            if host in self.powered_down:
+                host.gaps[Gap(host.name, POWERED_DOWN)] = None
+            elif host.record.failure:
+                host.not_read(host.record.failure)
         self._check_variables()
 
     def system(self, kind: type[S]) -> S:
@@ -208,16 +218,31 @@ class Cluster:
         return [host for host in self.unread if host.record.is_skipped]
 
     @cached_property
+    def unread_voters(self) -> list[Host]:
+        """The unread hosts that count against a majority."""
+        return [host for host in self.unread if host not in self.powered_down]
+
+    @cached_property
     def mostly_unread_groups(self) -> set[Hashable]:
         """The labels of the groups in which the hosts that were wholly read are no majority. Ask after the rules."""
         lead: Counter[Hashable] = Counter()
         for host in self.inventory.values():
-            lead[host.group_label] += -1 if host.record.is_skipped or host.has_unread else 1
+            if host not in self.powered_down:
+                lead[host.group_label] += -1 if host.record.is_skipped or host.has_unread else 1
         return {label for label, number in lead.items() if number <= 0}
 
     @property
     def gaps(self) -> list[Gap]:
         return [gap for host in self.inventory.values() for gap in host.gaps]
+
+    def _find_powered_down(self) -> set[Host]:
+        """The hosts that did not answer, and that their scheduler does not expect to."""
+        silent = [host for host in self.unread if (host.record.failure or "").startswith("unreachable")]
+        if not silent:
+            return set()
+        servers = [host for host in self.hosts if host.record.is_server]
+        labels = {short(name) for system in self.systems for host in servers for name in system.powered_down(host)}
+        return {host for host in silent if short(host.name) in labels}
 
     def _check_variables(self) -> None:
         known = [role for system in self.systems for role in system.role_names]

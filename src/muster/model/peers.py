@@ -37,7 +37,7 @@ def peer_groups(cluster: Cluster, hosts: Iterable[Host]) -> list[PeerGroup]:
     for host in hosts:
         kind = None if host.variable(PEER_GROUP) else (cluster.roles(host), cluster.pools(host))
         groups[host.group_label, kind].append(host)
-    unread = Counter(host.group_label for host in cluster.unread)
+    unread = Counter(host.group_label for host in cluster.unread_voters)
     return [PeerGroup(members, unread[label]) for (label, _), members in groups.items()]
 
 
@@ -50,7 +50,9 @@ def as_one_group(
     """
     members = list(hosts)
     labels = {host.group_label for host in members}
-    unread = sum(host in listed or (host not in strangers and host.group_label in labels) for host in cluster.unread)
+    unread = sum(
+        host in listed or (host not in strangers and host.group_label in labels) for host in cluster.unread_voters
+    )
     return PeerGroup(members, unread, strangers=strangers)
 
 

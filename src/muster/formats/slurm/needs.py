@@ -94,6 +94,10 @@ def is_munge(auth_type: str) -> bool:
     return auth_type.lower().rpartition("/")[2] in ("", "munge")
 
 
+def is_unauthenticated(auth_type: str) -> bool:
+    return auth_type.lower().rpartition("/")[2] == "none"
+
+
 def of_slurm_conf(value_of: ValueOf, directory: str, release: Optional[Version]) -> Iterator[Need]:
     state = path_meant("StateSaveLocation", value_of("StateSaveLocation"), directory, release)
     kept = _CONTROLLER_FILE._replace(if_absent=IfAbsent.GOES_ON, own_mode=0o600)

@@ -39,10 +39,13 @@ class Machine(NamedTuple):
     record: Record
 
     @property
+    def state(self) -> str:
+        return self.record.options["state"].value.upper() if "state" in self.record.options else ""
+
+    @property
     def may_be_absent(self) -> bool:
         """A cloud node exists only while it has jobs, and a future one not yet."""
-        state = self.record.options.get("state")
-        return state is not None and state.value.upper() in ("CLOUD", "FUTURE", "EXTERNAL")
+        return self.state in ("CLOUD", "FUTURE", "EXTERNAL")
 
 
 def sort_out(

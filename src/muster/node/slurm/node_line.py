@@ -8,6 +8,8 @@ from ...formats.systemd import Unit, Variable
 from ..survey import Survey
 
 _FILES = ("/etc/default/slurmd", "/etc/sysconfig/slurmd")
+_FUTURE = re.compile("-[bcDMsv]*F(.*)")
+_FEATURES = re.compile(r"""(?i)(?:^|\s)Features?\s*=\s*"?([^\s"]*)""")
 _FILLED_IN_LATER = re.compile(r"[$%`\\]")
 
 
@@ -22,6 +24,19 @@ def record(survey: Survey, unit: Optional[Unit]) -> None:
             found = [text, source.path, source.line] if is_known else None
     if found:
         survey.facts["slurm"]["node_line"] = found
+
+
+def record_features(survey: Survey, arguments: List[str], is_running: bool) -> None:
+    """What places a node that registers itself: the feature that -F asks for, or those in the line of -Z."""
+    facts = survey.facts["slurm"]
+    future = next(filter(None, map(_FUTURE.match, arguments)), None)
+    if future:
+        facts["future_feature"] = future.group(1)
+    elif not any(word.partition("=")[0] == "--conf" for word in arguments):
+        facts["features"] = []
+    elif is_running or "node_line" in facts:
+        text = " ".join(arguments).replace("--conf=", "") if is_running else facts["node_line"][0]
+        facts["features"] = [name for each in _FEATURES.findall(text)[-1:] for name in each.split(",") if name]
 
 
 def _arguments(survey: Survey, unit: Optional[Unit]) -> List[Tuple[str, Variable]]:

@@ -19,7 +19,7 @@ PORTAL_SUFFIXES = (".yml", ".yaml")
 MUNGE_KEY = "/etc/munge/munge.key"
 DIRECTORIES = ("/etc/slurm", "/etc/slurm-llnl", "/usr/local/etc", "/opt/slurm/etc")
 # A configless slurmd links the first to its cache. A stopped node, or an image, has only the cache.
-_CACHES = (
+CACHES = (
     "/run/slurm/conf",
     "/var/spool/slurmd/conf-cache",
     "/var/spool/slurm/d/conf-cache",
@@ -31,6 +31,7 @@ _LIBRARY_DIRECTORIES = ("/usr/lib64", "/usr/lib/x86_64-linux-gnu", "/usr/lib/aar
 # By the number in libslurm's file name.
 _RELEASES = dict(enumerate(["20.11", "21.08", "22.05", "23.02", "23.11", "24.05", "24.11", "25.05", "25.11"], 36))
 _ASSIGNMENT = re.compile(r"(?m)^[ \t]*(?:export[ \t]+)?(\w+)=([^#\r\n\0]*)")
+_REGISTERS_ITSELF = re.compile("-[bcDMsv]*[ZF]")
 _SIGNS = (
     "/etc/slurm",
     "/etc/slurm-llnl",
@@ -66,23 +67,23 @@ def probe(survey: Survey) -> None:
         chosen += [_option(started["slurmctld"].arguments, "-f"), variable.value if variable else None]
     usual = [directory + "/slurm.conf" for directory in DIRECTORIES]
     config = declared or _first_existing(survey, [*chosen, *usual, *portal_configs])
-    cache = _first_existing(survey, [directory + "/slurm.conf" for directory in _CACHES])
+    cache = _first_existing(survey, [directory + "/slurm.conf" for directory in CACHES])
     facts.update(
         {
             "config": config,
             "cache": cache,
             "conf_server": _option(arguments, "--conf-server"),
             "node_name": _option(arguments, "-N"),
-            "is_dynamic": any(argument.startswith(("-Z", "-F")) for argument in arguments),
+            "is_dynamic": any(map(_REGISTERS_ITSELF.match, arguments)),
             "has_client": survey.root.exists("/usr/bin/sbatch"),
             "files": {},  # By slurm.conf: the files that it includes.
         }
     )
     if facts["is_dynamic"]:
-        _read_node_line(survey, started.get("slurmd"))
+        _read_node_line(survey, started.get("slurmd"), arguments, bool(process))
     steps = {path: _read_config(survey, path) for path in dict.fromkeys([config, cache, *portal_configs]) if path}
     beside = _read_companions(survey, {path: steps[path] for path in (config, cache) if path})
-    _read_keys(survey, config or cache, started.get("munge"))
+    _read_keys(survey, config, started.get("munge"))
     if config or cache or beside or facts["has_client"]:
         facts["version"] = _version(survey)
     if survey.root.is_live:
@@ -175,10 +176,11 @@ def _read_portal(survey: Survey) -> List[str]:
     return [path for path in found if "slurm" in path and "slurmdbd" not in path and survey.root.exists(path)]
 
 
-def _read_node_line(survey: Survey, unit: Optional["Unit"]) -> None:
+def _read_node_line(survey: Survey, unit: Optional["Unit"], arguments: List[str], is_running: bool) -> None:
     from . import node_line
 
     node_line.record(survey, unit)
+    node_line.record_features(survey, arguments, is_running)
 
 
 def _read_config(survey: Survey, main: str) -> List["Step"]:
@@ -196,6 +198,7 @@ def _read_companions(survey: Survey, configs: Dict[str, List["Step"]]) -> Dict[s
 
 def _read_keys(survey: Survey, config: Optional[str], unit: Optional["Unit"]) -> None:
     from ...formats.slurm import munged as command_line
+    from . import own_keys
 
     running = _munged() if survey.root.is_live else None
     arguments = running[1] if running else unit.arguments if unit else []
@@ -209,9 +212,7 @@ def _read_keys(survey: Survey, config: Optional[str], unit: Optional["Unit"]) ->
     munged = {"uid": running[0]} if running else None
     survey.facts["slurm"].update(munge_key=key, is_munge_forced="--force" in options, munged=munged)
     survey.facts["slurm"].update(munge_options=options, is_munge_key_short=bool(is_short))
-    own_key = config and os.path.dirname(config) + "/slurm.key"
-    if own_key and survey.root.exists(own_key):
-        survey.read_secret(own_key)
+    own_keys.record(survey, [os.path.dirname(config)] if config else DIRECTORIES)
 
 
 def _munge_arguments(survey: Survey) -> List[str]:

@@ -19,6 +19,7 @@ COMPARED = """
 """
 _MOST_QUOTED = 10
 _NODE = re.compile(r"(?m)^NodeName=(\S+) .*? State=(\S+) (.*)")
+_DYNAMIC = re.compile(r"(?m)^NodeName=(\S+) .*? NodeHostName=(\S+) .*? State=\S*DYNAMIC")
 _REASON = re.compile(r"(?:^| )Reason=(.*?)(?: \[([^\[\]@]+)@[\dT:-]+\]| Comment=| Extra=|$)")
 
 
@@ -80,13 +81,14 @@ def wishes_in(output: str, usual_port: int) -> List[Json]:
 
 
 def nodes_in(output: str) -> Json:
-    """The nodes, in groups of one state and one reason, with the user who gave that."""
+    """The nodes, in groups of one state and one reason, with the user who gave that, and dynamic nodes' hosts."""
     groups: Dict[Tuple[str, str, str], List[str]] = {}
     for name, state, rest in _NODE.findall(output):
         match = _REASON.search(rest)
         reason, user = match.groups("") if match else ("", "")
         groups.setdefault((state, reason.strip(), user), []).append(name)
-    return {"nodes": [dict(zip(("state", "reason", "by"), key), names=names) for key, names in groups.items()]}
+    nodes = [dict(zip(("state", "reason", "by"), key), names=names) for key, names in groups.items()]
+    return {"nodes": nodes, "hostnames": dict(_DYNAMIC.findall(output))}
 
 
 def partitions_in(output: str) -> Json:

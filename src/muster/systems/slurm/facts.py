@@ -12,6 +12,15 @@ class Munged(TypedDict):
     uid: int
 
 
+class KeySet(TypedDict, total=False):
+    """slurm.jwks. It has `fault` alone if Slurm refuses it."""
+
+    fault: str
+    digests: Mapping[str, str]  # By each key's id.
+    default: str  # The id of the key that the host signs with.
+    expires: float | None  # Of that key.
+
+
 @dataclass(frozen=True)
 class SlurmFacts(FactGroup):
     """A host has these if it has any sign of Slurm, munge or Open OnDemand."""
@@ -27,6 +36,10 @@ class SlurmFacts(FactGroup):
     node_name: str | None = None  # slurmd's -N.
     is_dynamic: bool = False  # slurmd registers the node by itself.
     node_line: tuple[str, str, int] | None = None  # slurmd's --conf, with the path and line that give it.
+    features: Sequence[str] | None = None  # Those that `slurmd -Z` registers with. None: not known.
+    future_feature: str | None = None  # With `slurmd -F`: the feature that it asks for, which may be empty.
+    own_key_directory: str | None = None  # Where slurm.key or slurm.jwks was found.
+    key_set: KeySet | None = None  # None: there is no slurm.jwks, or it is not strict JSON.
     is_running: bool = False  # Of slurmd. Never true on a tree.
     tmp_disk_mib: int | None = None  # The size of the file system of TmpFS, where a node line has TmpDisk.
     has_mig: bool = False  # A GPU is cut into instances.

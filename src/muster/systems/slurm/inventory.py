@@ -1,4 +1,4 @@
-"""Hosts from slurm.conf, and from the files that it includes."""
+"""Hosts from slurm.conf, from the files that it includes, and from the running controller's list."""
 
 import re
 from collections import defaultdict
@@ -13,6 +13,7 @@ from muster.inventory.kind import Evidence, Kind, Sample
 from muster.inventory.listing import Listing
 from muster.inventory.roster import Role, Roster
 from muster.node.root import SIZE_LIMIT, Root
+from muster.node.slurm.probe import CACHES, DIRECTORIES
 from muster.systems.slurm.model.layout import Layout
 
 _KEYWORDS = r"(?im)^[ \t]*(?:(?:NodeName|PartitionName|SlurmctldHost|ControlMachine|ClusterName)[ \t]*=|include\s+\S)"
@@ -37,10 +38,15 @@ def read(listing: Listing, roster: Roster) -> None:
         for name in members:
             partitions[name].append(partition)
     for node in layout.nodes.values():
-        if node.may_be_absent:
-            roster.leave_out(node.name, "a cloud or future node, which may not exist now")
+        if node.state in ("FUTURE", "EXTERNAL"):
+            roster.leave_out(node.name, "a future or external node, which has no slurmd now")
         else:
             roster.add(node.hostname, Role.COMPUTE, [*partitions[node.name], *_hardware(node)], node.address)
+    if any(each.key.lower() == "maxnodecount" for each in settings):
+        roster.notes.append(
+            "nodes that register themselves are not in slurm.conf. "
+            "Add them with: scontrol show nodes | muster init SLURM.CONF -"
+        )
 
 
 def _hardware(node: Machine) -> list[str]:
@@ -48,7 +54,27 @@ def _hardware(node: Machine) -> list[str]:
     traits = features.value.split(",") if features else []
     if resources and re.search(r"(?:^|,)gpu\b", resources.value, re.IGNORECASE):
         traits.append("gpu")
-    return traits
+    return [*traits, "cloud"] if node.state == "CLOUD" else traits
+
+
+def read_shown_nodes(listing: Listing, roster: Roster) -> None:
+    """What `scontrol show nodes` prints, with or without --oneliner."""
+    for block in re.split(r"(?m)^(?=NodeName=)", listing.text):
+        # A reason or a comment comes last, and may hold any text.
+        told = dict(reversed(re.findall(r"(?:^|\s)(\w+)=(?!\(null\))(\S+)", block)))
+        name, state = told.get("NodeHostName") or told.get("NodeName"), told.get("State", "")
+        if not name:
+            continue
+        roster.spend(1)
+        if state.startswith("FUTURE"):
+            roster.leave_out(name, "a future or external node, which has no slurmd now")
+            continue
+        traits = [*told.get("Partitions", "").split(","), *told.get("AvailableFeatures", "").split(",")]
+        traits += ["gpu"] if re.search(r"(?:^|,)gpu\b", told.get("Gres", "")) else []
+        traits += ["cloud"] if "CLOUD" in state else []
+        # The next node to start may get the address of a cloud or dynamic one.
+        address = None if re.search("CLOUD|DYNAMIC", state) else told.get("NodeAddr")
+        roster.add(name, Role.COMPUTE, traits, address)
 
 
 def _steps(listing: Listing, roster: Roster) -> list[slurm_conf.Step]:
@@ -95,6 +121,14 @@ SLURM_CONF = Kind(
     tests={Evidence.KEYWORD: _has_keywords},
     file_noun="slurm.conf",
     in_directory=("slurm.conf",),
-    on_host=lambda root: ["/etc/slurm/slurm.conf", "/etc/slurm-llnl/slurm.conf", "/run/slurm/conf/slurm.conf"],
+    on_host=lambda root: [f"{directory}/slurm.conf" for directory in (*DIRECTORIES, *CACHES)],
     path_variable="SLURM_CONF",
+)
+SHOWN_NODES = Kind(
+    name="scontrol",
+    position=21,
+    description="the output of scontrol show nodes",
+    short_description="Slurm's list of nodes",
+    read=read_shown_nodes,
+    tests={Evidence.LAYOUT: lambda sample: sample.text.startswith("NodeName=") and " CPUAlloc=" in sample.text},
 )

@@ -57,6 +57,8 @@ def daemons_of(member: Member, installation: Installation | None, setup: Setup) 
     host, release, found = member.host, setup.release, []
     config = member.config or (installation.config if installation else None)
     uses_munge = config is not None and needs.is_munge(config.value("authtype"))
+    # Whatever AuthType is, slurmctld signs each job's credential by CredType, and slurmd verifies it.
+    signs_jobs = bool(config and needs.is_munge(config.value("credtype")) and setup.parts & {SLURMCTLD, SLURMD})
     if installation and config:
         is_node = host in installation.nodes or host in installation.dynamic_nodes
         # A controller that Muster did not identify may be this very host, under a name that moves between hosts.
@@ -76,7 +78,7 @@ def daemons_of(member: Member, installation: Installation | None, setup: Setup) 
         answer = Answer.YES if SLURMDBD in setup.parts else Answer.UNKNOWN
         found.append(_daemon(SLURMDBD, answer, release, pid_file if accounting.is_whole else None, uses_munge))
     is_submit_host = installation is not None and host in installation.submit_hosts
-    if setup.needs_munged or (uses_munge and (is_submit_host or setup.parts & {SLURMCTLD, SLURMD})):
+    if setup.needs_munged or signs_jobs or (uses_munge and (is_submit_host or setup.parts & {SLURMCTLD, SLURMD})):
         found.append(_MUNGED)
     return found
 

@@ -39,9 +39,13 @@ class Partition:
         return self.names("AllowGroups")
 
     @property
+    def is_root_only(self) -> bool:
+        return self._is_on("RootOnly")
+
+    @property
     def is_closed(self) -> bool:
         """Whether no ordinary user's job starts in the partition."""
-        return self._is_on("RootOnly") or self.value("State").upper() in ("DOWN", "DRAIN", "INACTIVE")
+        return self.is_root_only or self.value("State").upper() in ("DOWN", "DRAIN", "INACTIVE")
 
     @property
     def other_limits(self) -> list[str]:
@@ -78,9 +82,18 @@ class Installation:
 
     def partitions_of(self, host: Host) -> list[Partition]:
         if host in self.dynamic_nodes:
-            return [each for each in self.partitions if each.value("Nodes").upper() == "ALL"]
+            return [each for each in self.partitions if self._takes(each.name, host.facts_of(SlurmFacts))]
         found = (each for node in self.nodes.get(host, ()) for each in self._by_node.get(node.name, ()))
         return list(dict.fromkeys(found))
+
+    def _takes(self, partition: str, dynamic: SlurmFacts | None) -> bool:
+        """A node whose features are not known is taken to have those that the partition asks for."""
+        layout = self.config.layout
+        if dynamic and dynamic.future_feature is not None:
+            return not layout.members[partition].isdisjoint(layout.future_nodes(dynamic.future_feature))
+        wanted = layout.takes_features[partition]
+        shared = wanted.intersection(dynamic.features) if dynamic and dynamic.features is not None else wanted
+        return partition in layout.takes_any or bool(shared)
 
     @cached_property
     def _by_node(self) -> dict[str, list[Partition]]:

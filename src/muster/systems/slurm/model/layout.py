@@ -30,6 +30,9 @@ class Layout:
         self.partitions: dict[str, Record] = {}
         self.members: dict[str, set[str]] = defaultdict(set)  # By partition.
         self.undefined: set[str] = set()  # Names in a partition or a node set that no NodeName has.
+        self.takes_any: set[str] = set()  # The partitions that every node is in, even one that registers itself.
+        self.takes_features: dict[str, set[str]] = defaultdict(set)  # By partition: those of its node sets.
+        self._set_records: dict[str, Record] = {}
         self._sets: dict[str, set[str]] = {}
         self._room = MOST_MEMBERS
         adders = {"nodename": self._add_nodes, "nodeset": self._add_set, "partitionname": self._add_partition}
@@ -54,6 +57,14 @@ class Layout:
     def in_no_partition(self) -> set[str]:
         return set(self.nodes).difference(*self.members.values())
 
+    def future_nodes(self, feature: str) -> set[str]:
+        """Those whose place `slurmd -F` may take. With no feature, any."""
+        return self._future.intersection(self._by_feature.get(feature, ())) if feature else self._future
+
+    @cached_property
+    def _future(self) -> set[str]:
+        return {name for name, node in self.nodes.items() if node.state == "FUTURE"}
+
     def _add_nodes(self, record: Record) -> None:
         for node in slurm_nodes.nodes_of(record, hostlist.MOST_NAMES - len(self.nodes)):
             if self.nodes.setdefault(node.name, node) is not node:
@@ -63,6 +74,7 @@ class Layout:
         feature = record.options.get("feature")
         featured = self._by_feature.get(feature.value, []) if feature else []
         self._count_members(len(featured))
+        self._set_records[record.head.value] = record
         self._sets[record.head.value] = self._nodes(record).union(featured)
 
     def _add_partition(self, record: Record) -> None:
@@ -71,6 +83,10 @@ class Layout:
         first = self.partitions.get(name, record)
         self.partitions[name] = Record(first.head, first.options | record.options)
         self.members[name] |= self._nodes(record)
+        sets = [self._set_records[each] for each in hostlist.expand(_listed(record)) if each in self._set_records]
+        if any(_listed(each).upper() == "ALL" for each in (record, *sets)):
+            self.takes_any.add(name)
+        self.takes_features[name].update(each.options["feature"].value for each in sets if "feature" in each.options)
 
     @cached_property
     def _by_feature(self) -> dict[str, list[str]]:
@@ -85,7 +101,7 @@ class Layout:
         return found
 
     def _nodes(self, record: Record) -> set[str]:
-        text = record.options["nodes"].value if "nodes" in record.options else ""
+        text = _listed(record)
         if "{" in text:
             raise _HostListFunction("Muster does not evaluate host list functions")
         names = set(self.nodes if text.upper() == "ALL" else hostlist.expand(text))
@@ -100,6 +116,10 @@ class Layout:
         self._room -= count
         if self._room < 0:
             raise hostlist.TooLong(f"partitions, node sets and features have over {MOST_MEMBERS:,} members in all")
+
+
+def _listed(record: Record) -> str:
+    return record.options["nodes"].value if "nodes" in record.options else ""
 
 
 class _HostListFunction(ValueError):

@@ -53,7 +53,10 @@ class Roles:
         declared: list[str] | None = host.variable(ROLES)
         if declared is not None:
             return declared
-        if installation.partitions_of(host):
+        partitions = installation.partitions_of(host)
+        # A login host may register itself to fetch the configuration, in a partition that only root may use.
+        is_login = host in installation.dynamic_nodes and all(each.is_root_only for each in partitions)
+        if partitions and not is_login:
             return [COMPUTE]
         keeps_accounts = short(installation.config.value("accountingstoragehost")) in self._names.of(host)
         # With configless, a login host may be a node only so that its slurmd fetches the configuration.

@@ -177,8 +177,8 @@ def _is_current(fetched: Config, served: Config) -> bool:
 
 
 def _has_own_key(installation: Installation) -> bool:
-    path = posixpath.dirname(installation.config.path) + "/slurm.key"
-    return any(host.secret(path) for host in installation.hosts)
+    paths = needs.own_keys(posixpath.dirname(installation.config.path))
+    return any(host.file(path).secret for host in installation.hosts for path in paths)
 
 
 def _is_read_by_slurmctld(path: str, directory: str) -> bool:

@@ -14,6 +14,7 @@ from muster.model.cluster import Cluster, Need
 from muster.model.host import Host
 from muster.model.ports import Listener
 from muster.model.rehearsal import Planned, UnreadFile
+from muster.model.resolution import resolve
 from muster.model.running import Refresh
 from muster.model.scheduler import Route, Scheduler
 from muster.model.scheduler_view import View
@@ -45,7 +46,7 @@ from muster.systems.slurm.model.roles import COMPUTE, CONTROLLER, PORTAL, SUBMIT
 from muster.systems.slurm.model.routes import routes_of
 from muster.systems.slurm.model.settings import describe
 from muster.systems.slurm.model.setup import Setup, Setups
-from muster.systems.slurm.model.view import view_of
+from muster.systems.slurm.model.view import powered_down, view_of
 from muster.systems.slurm.variables import CONF
 from muster.variables.general import ROLES
 
@@ -216,8 +217,13 @@ class Slurm(Scheduler):
             for node in installation.config.layout.nodes.values():
                 if node.name in known or node.may_be_absent or self.membership.host_of(source, node):
                     continue
-                if not self.peers.is_unread(node):
+                is_spare = node.name in installation.config.layout.in_no_partition
+                is_placeholder = is_spare and not resolve(source, node.address).address
+                if not is_placeholder and not self.peers.is_unread(node):
                     yield source, node.name
+
+    def powered_down(self, server: Host) -> Iterable[str]:
+        return powered_down(server)
 
     def make_routes(self) -> Iterator[Route]:
         for installation in self.installations:

@@ -11,8 +11,9 @@ from muster.model.cluster import Cluster
 from muster.model.host import Host, short
 from muster.model.scheduler_view import Difference, NodeState, Standing, View, is_timeout, unread_by_label
 from muster.node.slurm.view import NODES, PARTITIONS, SETTINGS
+from muster.systems.slurm.facts import SlurmFacts
 from muster.systems.slurm.messages import NO_NODE_ADDRESS
-from muster.systems.slurm.model.config import place_on
+from muster.systems.slurm.model.config import Configs, place_on
 from muster.systems.slurm.model.installation import Installation
 from muster.systems.slurm.model.resuming import is_foreseen_back, resume_of
 
@@ -35,6 +36,7 @@ _OWN_REASONS = {
     r"Job env setup error": ("sssd-job-refused", "user-missing"),
 }
 _OUT = frozenset(("DOWN", "DRAIN", "DRAINED", "DRAINING", "FAIL", "FAILING", "ERROR"))
+_POWERED_DOWN = re.compile(r"POWERED_DOWN|POWERING_|[~#%]")  # POWER_DOWN alone is only a wish.
 _RESTING = ("POWER", "REBOOT", "FUTURE", "MAINT")
 
 
@@ -64,7 +66,9 @@ def _nodes(
 ) -> Iterator[NodeState]:
     layout, states = installation.config.layout, _partition_states(server)
     hosts = {node.name: host for host, nodes in installation.nodes.items() for node in nodes}
-    hosts |= {short(host.hostname or host.name): host for host in installation.dynamic_nodes}
+    dynamic = {short(host.hostname or host.name): host for host in installation.dynamic_nodes}
+    hostnames = (running.answer(server, NODES) or {}).get("hostnames", {})  # With -N or -F, the node's name is another.
+    hosts |= dynamic | {name: dynamic[short(each)] for name, each in hostnames.items() if short(each) in dynamic}
 
     def state_of(
         name: str, standing: Standing, state: str, reason: str, causes: Sequence[str], by: str = ""
@@ -97,6 +101,22 @@ def _nodes(
     for name, node in layout.nodes.items():
         if name not in listed and not node.may_be_absent and installation.config.is_whole:
             yield state_of(name, Standing.MISSING, "", "", ())
+
+
+def powered_down(server: Host) -> Iterator[str]:
+    """The names of the nodes that a running controller has powered down, or does not have yet.
+
+    It lists no future node, and before 23.02 no cloud node that is down.
+    """
+    told, facts = running.answer(server, NODES), server.facts_of(SlurmFacts)
+    if not told or "error" in told or not facts or not facts.config or facts.config not in facts.files:
+        return
+    nodes = Configs().of(server, facts.config, facts.files[facts.config]).layout.nodes
+    states = {name: group["state"] for group in told["nodes"] for name in group["names"]}
+    off = [name for name, state in states.items() if _POWERED_DOWN.search(state)]
+    off += [name for name, node in nodes.items() if node.may_be_absent and name not in states]
+    for name in off:
+        yield from (name, nodes[name].hostname, nodes[name].address) if name in nodes else (name,)
 
 
 def standing_of(state: str, reason: str) -> tuple[Standing, Sequence[str]]:

@@ -22,6 +22,7 @@ from muster.rules.findings import Finding, Severity, rule
 from muster.rules.fixes import Access, Fix, FixClass, manual
 from muster.rules.requirements import KEY_MODES, SERVER_READ
 from muster.systems.slurm.messages import BAD_CREDENTIAL, NO_MUNGE
+from muster.systems.slurm.model import own_keys
 from muster.systems.slurm.model.installation import Installation
 from muster.systems.slurm.model.member import Member
 from muster.systems.slurm.model.system import Slurm
@@ -58,8 +59,13 @@ def _key_paths(slurm: Slurm, installation: Installation) -> dict[Host, str]:
         socket = config.value("authinfo")
         if _only_relays(installation, member):
             continue
-        if not _uses_munge(installation):
-            paths[member.host] = posixpath.dirname((member.local or installation.config).path) + "/slurm.key"
+        if needs.is_unauthenticated(installation.config.value("authtype")):
+            # Jobs' credentials are still signed, by the controller for the nodes.
+            has_daemon = member.host in installation.compute_nodes or member.host in installation.controllers
+            if has_daemon and needs.is_munge(installation.config.value("credtype")):
+                paths[member.host] = member.facts.munge_key
+        elif not _uses_munge(installation):
+            paths[member.host] = own_keys.path_on(member, installation, slurm.version(member.host))
         elif "/" in socket and "/munge/munge.socket.2" not in socket:
             # Such a host has a munged for each of its clusters, and Muster can't tell which key is whose.
             member.host.undecided("AuthInfo names another munge socket, so the key was not compared")
@@ -72,7 +78,8 @@ def _key_paths(slurm: Slurm, installation: Installation) -> dict[Host, str]:
 def hosts_share_one_key(cluster: Cluster) -> Iterator[Finding]:
     """A host's munge key is not its controller's, or is missing, so Slurm rejects all that the host sends.
 
-    With `AuthType=auth/slurm`, slurm.key is compared in its place. Only a keyed digest leaves the
+    With `AuthType=auth/slurm`, slurm.jwks or else slurm.key is compared in its place. Key sets may
+    differ as long as each has the key that the other signs with. Only a keyed digest leaves the
     node, so Muster can compare keys and can't copy one. Separate clusters are not compared, and a
     controller that differs from every other host is itself the one reported. It is a warning on a
     host that has Slurm's commands and no other sign of belonging to the cluster.
@@ -84,16 +91,18 @@ def hosts_share_one_key(cluster: Cluster) -> Iterator[Finding]:
 
 def _key_drift(slurm: Slurm, installation: Installation) -> Iterator[Finding]:
     paths = _key_paths(slurm, installation)
-    keys = {host: key for host, path in paths.items() if (key := host.secret(path))}
+    rings = {host: ring for host, path in paths.items() if (ring := own_keys.keyring_of(slurm.members[host], path))}
+    keys = {host: ring.signs_with for host, ring in rings.items()}
 
     def vote_of(host: Host) -> Hashable:
         if _only_relays(installation, slurm.members[host]):
             return NoVote.NO_PEER
-        return keys.get(host, NoVote.UNREAD)
+        return (keys[host], rings[host].key_id) if host in keys else NoVote.UNREAD
 
     question = slurm.peers.question(installation, "their munge key", "a host with a key", vote_of)
-    first_key = next(iter(keys.values()), None)
-    surely_differ = any(are_same(first_key, key) is Answer.NO for key in keys.values())
+    first = next(iter(rings.values()), None)
+    clashing = [ring for ring in rings.values() if first and not ring.works_with(first)]
+    surely_differ = any(are_same(first.signs_with, each.signs_with) is not Answer.UNKNOWN for each in clashing if first)
     for host, path in paths.items():
         member, name = slurm.members[host], posixpath.basename(path)
         right = decide(question, host)
@@ -112,14 +121,14 @@ def _key_drift(slurm: Slurm, installation: Installation) -> Iterator[Finding]:
                 )
             else:
                 host.undecided(f"there is no {path}, so the key was not compared")
-        elif host not in keys or right is None:
+        elif host not in keys or right is None or (isinstance(right, Tie) and not clashing):
             continue
         elif isinstance(right, Tie) and surely_differ:
             message = "These hosts differ in their key, and neither a controller nor a majority says which is right."
             yield Finding(host.at(path), message, manual("give them all the controller's"))
         elif isinstance(right, Tie) or not witness or are_same(keys[host], keys[witness]) is Answer.UNKNOWN:
             host.skip_rule(f"{path} was read under another digest key, so it was not compared")
-        elif keys[host] != keys[witness]:
+        elif not rings[host].works_with(rings[witness]):
             yield Finding(
                 at=host.at(path),
                 message=f"{name} differs from that of {title_of(right.basis, witness)}.",
