@@ -1,7 +1,8 @@
-"""Whether a path on a host is one that other hosts see too."""
+"""Whether a path on a host is one that other hosts see too, and whether it outlasts a boot."""
 
 import fnmatch
 import ipaddress
+import re
 
 from muster.formats import exports, mounts
 from muster.formats.mounts import Mount, is_within
@@ -11,6 +12,9 @@ from muster.model.resolution import resolve
 from muster.model.terms import Answer, Place
 
 MOUNTS, FSTAB = "/proc/mounts", "/etc/fstab"
+_IN_MEMORY = ("tmpfs", "ramfs", "rootfs")
+_MADE_AT_BOOT = ("/dev", "/proc", "/run", "/sys", "/tmp", "/var/run")  # No image has these either.
+_OF_A_CONTAINER = re.compile(r"/(containers?|containerd|docker|overlay2|snapshots)/")
 
 
 def locate(host: Host, path: str) -> str:
@@ -30,6 +34,35 @@ def mounted(host: Host) -> list[Mount] | None:
 
 def mount_of(host: Host, path: str) -> Mount | None:
     return mounts.covering(mounted(host) or [], locate(host, path))
+
+
+def is_stateless(host: Host) -> Answer:
+    """Whether the host boots from an image: its root is in memory, on NFS, or an overlay that writes to memory.
+
+    A host whose mounts are not known counts as having a disk.
+    """
+    root = mount_of(host, "/")
+    if root is None or "fuse-overlayfs" in root.type:
+        return Answer.NO
+    if root.type in (*_IN_MEMORY, "squashfs", "nfs", "nfs4"):
+        return Answer.YES
+    if root.type != "overlay":
+        return Answer.NO if root.is_local else Answer.UNKNOWN
+    upper = next((each.partition("=")[2] for each in root.options if each.startswith("upperdir=")), "")
+    if _OF_A_CONTAINER.search(upper):  # The path is one of the container's host.
+        return Answer.NO
+    holder = mounts.covering(mounted(host) or [], upper) if upper else None
+    if holder is None or holder is root:
+        return Answer.UNKNOWN
+    return Answer.of(holder.type in _IN_MEMORY)
+
+
+def is_from_image(host: Host, path: str) -> bool:
+    """Whether a stateless host gets the path afresh from its image at each boot."""
+    if is_stateless(host) is not Answer.YES or any(is_within(locate(host, path), each) for each in _MADE_AT_BOOT):
+        return False
+    mount = mount_of(host, path)
+    return mount is not None and (mount.point == "/" or mount.type in _IN_MEMORY)
 
 
 def is_shared(host: Host, path: str) -> Answer:

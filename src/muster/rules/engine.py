@@ -19,6 +19,7 @@ from muster.rules.issues import Issue as Issue
 from muster.rules.outcomes import Outcomes, Trace
 from muster.rules.safety import with_checked_class
 from muster.rules.secret_lines import by_hand_if_secret
+from muster.rules.stateless import note_stateless_hosts
 from muster.rules.waivers import Waiver, check_waivers, waiver_of
 
 
@@ -89,7 +90,9 @@ def judge(cluster: Cluster, system: type[System] | None = None) -> Verdict:
         else:
             issues.append(issue)
     unknown = _unknowns(cluster)
-    return Verdict(cluster, _merge(issues), unknown, _merge(waived), _merge(elsewhere), [], trace.errors, trace)
+    issues = _merge(issues)
+    note_stateless_hosts(issues, cluster)
+    return Verdict(cluster, issues, unknown, _merge(waived), _merge(elsewhere), [], trace.errors, trace)
 
 
 def _rules_of(system: type[System] | None) -> list[Rule]:

@@ -180,7 +180,7 @@ def machine_ids_are_unique(cluster: Cluster) -> Iterator[Finding]:
     uniform = (group for group in groups if len({host.peek(_MACHINE_ID, _machine_id) for host in group.hosts}) == 1)
     imaged = {host for group in uniform for host in group.hosts} - alone
     for identity, hosts in sharers.items():
-        clones = [host for host in hosts if host not in imaged and not _is_stateless(host)]
+        clones = [host for host in hosts if host not in imaged and storage.is_stateless(host) is Answer.NO]
         # A host with no peers, such as a login node, may boot the same image as a whole group.
         is_one_image = len(clones) < len(hosts) and alone.issuperset(clones)
         if len(hosts) < 2 or is_one_image:
@@ -198,8 +198,3 @@ def machine_ids_are_unique(cluster: Cluster) -> Iterator[Finding]:
 def _machine_id(data: bytes) -> str | None:
     words = lines.words(lines.decode(data).lower())
     return words[0] if words and words[0] != "uninitialized" else None
-
-
-def _is_stateless(host: Host) -> bool:
-    root = storage.mount_of(host, "/")
-    return root is not None and (not root.is_local or root.type in ("tmpfs", "ramfs", "rootfs", "squashfs", "overlay"))
