@@ -35,6 +35,7 @@ class Claim(Generic[U]):
     setting: Written | None = None  # None: the daemon needs it without any. A default has no path or line.
     shown: str = ""  # What messages say for `named`, where that has the host's own name in it.
     port: int | None = None
+    explains: tuple[str, ...] = ()  # The topics of the findings that follow where a path fails it.
 
     def place_on(self, host: Host) -> Place | None:
         return host.at(self.setting.path, self.setting.line) if self.setting and self.setting.path else None

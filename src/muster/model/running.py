@@ -50,6 +50,7 @@ class DaemonState(FactGroup):
     changed: str | None = None  # A file that was written since it last read its files, or was last started.
     left_to_do: Sequence[str] = ()  # The restarts of any daemon that repairs have asked for since it started.
     log: Mapping[str, Any] | None = None
+    selinux: Mapping[str, Any] | None = None  # Where its unit has failed: see node/running/selinux.py.
 
     @property
     def is_running(self) -> Answer:

@@ -92,7 +92,7 @@ UNIT_CANNOT_RUN = Symptom(
         "Failed to load environment files",
         "Failed to set up special execution directory",
     ),
-    ("unit-cannot-start", "account-missing", *PATHS),
+    ("unit-cannot-start", "account-missing", *PATHS, "selinux-denial"),
     ("Run systemctl cat UNIT. With SELinux, a program outside the usual directories may need a label.",),
     is_of_named_daemon=True,
     blames_its_path=True,

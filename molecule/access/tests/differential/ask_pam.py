@@ -26,8 +26,11 @@ overlay memberof
 """
 
 
-def succeeds(*command):
-    return subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=60).returncode == 0
+KEY, PORT = "/root/differential-key", "2299"
+
+
+def succeeds(*command, typed=b""):
+    return subprocess.run(command, input=typed, capture_output=True, timeout=60).returncode == 0
 
 
 def write(files):
@@ -56,6 +59,47 @@ def start_directory(order, top):
     return slapd, subprocess.check_output(["ldapsearch", *client, "-b", order["base"], "*", "memberOf"], text=True)
 
 
+def ask_pamtester(service, user, is_known, has_other_stacks):
+    """sshd and su look the user up before they ask PAM. A login by key does not run the auth stack."""
+    command = ["pamtester", *["-I", "rhost=127.0.0.1"] * (service == "sshd"), service, user]
+    answers = {"account": succeeds(*command, "acct_mgmt")}
+    answers["whole"] = answers["account"] and is_known
+    if has_other_stacks and answers["whole"]:
+        answers["whole"] = succeeds(*command, *["authenticate"] * (service != "sshd"), "open_session")
+    if has_other_stacks and service == "sshd":
+        answers["password"] = succeeds(*command, "authenticate", typed=b"lab\n" * 4)
+    return answers
+
+
+def log_in(users):
+    """Ask a real sshd, on loopback, whether it runs a command for each user."""
+    options = [f"HostKey={KEY}", "AuthorizedKeysFile=/etc/ssh/keys", "StrictModes=no", "PidFile=none", "UseDNS=no"]
+    command = ["/usr/sbin/sshd", "-De", f"-oListenAddress=127.0.0.1:{PORT}", *(f"-o{each}" for each in options)]
+    client = ["ssh", "-F/dev/null", f"-i{KEY}", f"-p{PORT}", "-oBatchMode=yes", "-oKexAlgorithms=curve25519-sha256"]
+    client += ["-oStrictHostKeyChecking=no", "-oUserKnownHostsFile=/dev/null"]
+    with subprocess.Popen([*command, "-oPerSourcePenalties=no"], stderr=subprocess.PIPE) as sshd:
+        try:
+            assert b"listening" in (said := sshd.stderr.readline()), said
+            return {user: {"whole": _runs_command([*client, f"{user}@127.0.0.1"])} for user in users}
+        finally:
+            sshd.terminate()
+
+
+def _runs_command(ssh):
+    return subprocess.run([*ssh, "echo in"], input=b"", capture_output=True, timeout=60).stdout.endswith(b"in\n")
+
+
+def prepare_host(order):
+    succeeds("systemctl", "stop", "sssd", "sssd-*.socket")
+    succeeds("groupadd", "wheelers")
+    succeeds("useradd", "--uid", "1500", "--groups", "wheelers", "loc")
+    succeeds("chpasswd", "--crypt-method", "SHA512", typed=b"loc:lab\nroot:lab\n")
+    succeeds("sed", "-i", "s/^netgroup:.*/netgroup: files sss/", "/etc/nsswitch.conf")
+    succeeds("ssh-keygen", "-t", "ed25519", "-N", "", "-f", KEY)
+    Path("/run/sshd").mkdir(exist_ok=True)
+    write({"/etc/netgroup": (order["netgroups"], 0o644), "/etc/ssh/keys": (Path(f"{KEY}.pub").read_text(), 0o644)})
+
+
 def ask(config, users):
     subprocess.run(
         "rm -f /etc/sssd/conf.d/* /var/lib/sss/db/* /var/lib/sss/mc/* /var/lib/sss/pipes/[np][sa][sm]", shell=True
@@ -68,8 +112,11 @@ def ask(config, users):
         known = {user: succeeds("getent", "passwd", user) for user in users}
         for service, files in config["stacks"]:
             write(files)
-            origin = ["-I", "rhost=127.0.0.1"] * (service == "sshd")
-            yield {user: [succeeds("pamtester", *origin, service, user, "acct_mgmt"), known[user]] for user in users}
+            if "/etc/ssh/sshd_config" in files:
+                yield log_in(users)
+            else:
+                is_whole = "/etc/pam.d/system-auth" in files
+                yield {user: ask_pamtester(service, user, known[user], is_whole) for user in users}
     finally:
         sssd.terminate()
         sssd.wait()
@@ -80,17 +127,18 @@ def main():
         json.loads(Path(sys.argv[1]).read_text()),
         Path(subprocess.check_output(["mktemp", "-d"], text=True).strip()),
     )
-    succeeds("systemctl", "stop", "sssd", "sssd-*.socket")
-    succeeds("groupadd", "wheelers")
-    succeeds("useradd", "--uid", "1500", "--groups", "wheelers", "loc")
+    prepare_host(order)
     slapd, export = start_directory(order, top)
     try:
         answers = [list(ask(config, order["users"])) for config in order["configs"]]
     finally:
         slapd.terminate()
-    files = {path: Path(path).read_text() for path in ("/etc/passwd", "/etc/group", "/etc/nsswitch.conf")}
+    shown = ("passwd", "group", "nsswitch.conf", "netgroup", "security/time.conf")
+    files = {f"/etc/{name}": Path("/etc", name).read_text() for name in shown}
+    files |= {"/etc/hostname": os.uname().nodename, "/etc/selinux/config": "SELINUX=disabled\n"}
+    modules = [each.name for each in Path("/usr/lib").glob("*/security/*.so")]
     version = subprocess.check_output(["sssd", "--version"], text=True).strip()
-    print(json.dumps({"answers": answers, "export": export, "files": files, "version": version}))
+    print(json.dumps({"answers": answers, "export": export, "files": files, "version": version, "modules": modules}))
 
 
 main()

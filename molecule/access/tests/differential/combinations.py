@@ -2,6 +2,8 @@
 
 import random
 
+from access.tests.differential import red_hat
+
 BASE, URI = "dc=example,dc=test", "ldap://127.0.0.1:3890"
 # By name: uid, primary gid, where the entry is, and further attributes.
 PEOPLE = {
@@ -17,6 +19,8 @@ GROUPS = {
     "all": (7003, ["ben"]),
     "team": (7004, ["eve"]),
 }
+NETGROUPS = {"admins": ["(,ann,)", "(-,dee,)"], "users": ["(,ben,)", "(elsewhere,cy,)", "admins", "mine"]}
+LOCAL_NETGROUPS = "mine (,loc,) \\\n  ( , eve , )\nanyone (somewhere,,)\n"
 USERS = [*PEOPLE, "root", "loc"]
 _GROUP_NAMES = [*GROUPS, "wheelers", "nosuchgroup"]
 _SSS = "[default=bad success=ok user_unknown=ignore] pam_sss.so"
@@ -55,7 +59,8 @@ def directory() -> str:
     for name, (uid, gid, _, more) in PEOPLE.items():
         classes = "".join(f"objectClass: {each}\n" for each in ("account", "posixAccount", "extensibleObject"))
         entries.append(
-            f"dn: {dn_of(name)}\n{classes}cn: {name}\nuidNumber: {uid}\ngidNumber: {gid}\nhomeDirectory: /\n{more}"
+            f"dn: {dn_of(name)}\n{classes}cn: {name}\nuidNumber: {uid}\ngidNumber: {gid}\nhomeDirectory: /\n"
+            f"userPassword: lab\n{more}"
         )
     for name, (gid, members) in reversed(GROUPS.items()):
         # memberUid has only the first member, so that the schema makes a difference.
@@ -63,6 +68,9 @@ def directory() -> str:
         entries.append(
             f"dn: {dn_of(name)}\nobjectClass: groupOfNames\nobjectClass: posixGroup\ngidNumber: {gid}\n{listed}"
         )
+    for name, members in NETGROUPS.items():
+        listed = "\n".join(f"{'nisNetgroupTriple' if '(' in each else 'memberNisNetgroup'}: {each}" for each in members)
+        entries.append(f"dn: cn={name},{BASE}\nobjectClass: nisNetgroup\n{listed}")
     return "\n\n".join(entries) + "\n"
 
 
@@ -117,6 +125,7 @@ def sssd_files(draw: random.Random) -> dict[str, tuple[str, int]]:
         f"ldap_uri = {URI}",
     ]
     lines += ["ldap_id_use_start_tls = false", f"ldap_search_base = {BASE}"]
+    lines += ["ldap_auth_disable_tls_never_use_in_production = true"]
     lines += [f"ldap_schema = {draw.choice(['rfc2307', 'rfc2307bis', 'rfc2307bis'])}"]
     lines += draw.choice(
         [[]] * 6 + [[f"ldap_user_search_base = ou=people,{BASE}"], ["min_id = 1000"], ["case_sensitive = false"]]
@@ -159,6 +168,7 @@ def _module(draw: random.Random) -> str:
             f"user {draw.choice(['in', 'notin'])} ann:loc",
             "uid = 0 use_uid",
             "service = sshd",
+            f"user {draw.choice(['innetgr', 'notinnetgr'])} {draw.choice(['admins', 'mine', 'nosuch'])}",
             "user =~ ?e* gid > 7001",
         ]
     )
@@ -169,6 +179,9 @@ def _module(draw: random.Random) -> str:
         "pam_rootok.so",
         "pam_unix.so",
         "pam_nologin.so",
+        f"pam_usertype.so {draw.choice(['issystem', 'isregular', 'issystem use_uid', ''])}",
+        draw.choice(["pam_faillock.so", "pam_sepermit.so", "pam_time.so", "pam_wheel.so use_uid trust"]),
+        draw.choice(["pam_absent.so", "pam_limits.so", "pam_env.so", "pam_exec.so type=auth /bin/false"]),
     ]
     modules += [
         "pam_permit.so",
@@ -185,7 +198,8 @@ def _module(draw: random.Random) -> str:
 
 def _table(draw: random.Random) -> str:
     def who() -> str:
-        return draw.choice(["ALL", draw.choice(USERS), f"({draw.choice(_GROUP_NAMES)})", draw.choice(_GROUP_NAMES)])
+        group, netgroup = draw.choice(_GROUP_NAMES), draw.choice([*NETGROUPS, "mine", "anyone", "nosuch"])
+        return draw.choice(["ALL", draw.choice(USERS), f"({group})", group, f"@{netgroup}", f"@@{netgroup}"])
 
     origins = ["ALL", "ALL", "LOCAL", "ALL EXCEPT LOCAL"]
     rules = (
@@ -211,5 +225,8 @@ def pam_files(draw: random.Random) -> tuple[str, dict[str, tuple[str, int]]]:
         extra() + draw.choice(["@include shared\n", "account include shared\n", "account substack shared\n"]) + extra()
     )
     files = {"pam.d/shared": account(shared), "pam.d/sshd": own, "pam.d/su": own, "pam.d/su-l": "account include su\n"}
+    files |= {"login.defs": "", "security/sepermit.conf": ""}
+    if draw.random() < 0.5:
+        files = red_hat.stacks(draw, f"account {_module(draw)}")
     files |= {"security/access.conf": _table(draw), "security/listed": "\n".join(draw.sample(USERS, 3)) + "\n"}
     return service, {f"/etc/{path}": (text, 0o644) for path, text in files.items()}

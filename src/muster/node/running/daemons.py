@@ -9,7 +9,7 @@ from typing import List, Optional
 from .. import machine, programs
 from ..survey import Json, Survey, Watch
 from ..waiting import within_time
-from . import systemctl
+from . import selinux, systemctl
 
 TOPIC = "daemons"
 RESTARTS_OF_A_LOOP, SHORT_LIFE = 3, 60  # And seconds.
@@ -68,6 +68,9 @@ def _states(survey: Survey, seconds: float) -> Json:
             state["changed"] = _changed_since(watch, state["unit"]["tried"])
         if "pid" not in state or _restarts_often(state):
             state["log"] = _log(watch, state.get("unit"), seconds / 3)
+        if "pid" not in state and state.get("unit", {}).get("result", "success") != "success":
+            since = (state["unit"]["tried"] or 0) - (SHORT_LIFE if state["unit"]["restarts"] else 0)
+            state["selinux"] = selinux.evidence(survey.root, program, [state["program"], *watch.files], since)
         return {key: each for key, each in state.items() if each or key == "program"}
 
     return dict(found, **within_time(described, [each.program for each in installed], seconds / 2))

@@ -160,7 +160,10 @@ def _finding(system: DaemonSystem, host: Host, faults: list[PathFault]) -> Findi
         detail=detail,
         related=related,
         fix=repair(host, fault, system.role_for(host)),
-        explains=[daemon_topic(name) for each in faults for name in system.programs_stopped_by(host, each.claim)],
+        explains=[
+            *(daemon_topic(name) for each in faults for name in system.programs_stopped_by(host, each.claim)),
+            *(topic for each in faults for topic in each.claim.explains),
+        ],
         follows=("mount", unmounted[1].point) if unmounted else path_topic(fault.culprit),
     )
 

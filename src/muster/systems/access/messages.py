@@ -5,3 +5,6 @@ NO_SUCH_USER = ("no such user", "User not known to the underlying authentication
 NO_START = "Failed to start sssd.service"
 BAD_MODE = ("File ownership and permissions check failed", "Permission check on config file failed")
 OFFLINE = ("Backend is offline", "Authentication service cannot retrieve authentication info")
+
+ADMITS = "whom the host admits"  # The topic of a fault that lets users in, or keeps them out.
+MODULE_MISSING = "a module that PAM can't load"

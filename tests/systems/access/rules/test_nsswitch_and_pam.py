@@ -1,6 +1,6 @@
 import pytest
-from systems.access.sites import ACCOUNT, AUTHSELECT, NSSWITCH, PAM_SSS, RED_HAT, SSHD, SU
-from systems.slurm.sites import COMPUTE, EVERY
+from systems.access.sites import ACCOUNT, AUTHSELECT, NSSWITCH, PAM_SSS, RED_HAT, SSHD
+from systems.slurm.sites import COMPUTE
 
 
 @pytest.mark.parametrize(
@@ -87,23 +87,3 @@ def test_authselects_stack_is_never_edited(site):
 def test_a_stack_that_lets_only_some_past_sssd(site, stack):
     site.write(COMPUTE, SSHD, stack)
     site.silent("pam-ignores-sssd")
-
-
-@pytest.mark.parametrize(
-    ("path", "line", "text"),
-    [
-        (SU, 4, "account include su-l\n"),
-        (SSHD, 4, "@include site-account\n"),
-        (SSHD, 4, "account requird pam_access.so\n"),
-        (ACCOUNT, 6, "account required pam_permit.so\r\n"),
-    ],
-)
-def test_a_line_that_pam_cannot_follow(site, path, line, text):
-    site.append("c1", path, text)
-    site.fires("pam-stack-broken", "c1", path, line)
-
-
-def test_what_does_not_concern_accounts_is_left_alone(site):
-    site.delete(EVERY, "/etc/pam.d/common-auth")
-    site.append("c1", SSHD, "session include nothing\n-ACCOUNT  Optional \\\n /lib/security/pam_permit.so # x\n")
-    site.silent("pam-stack-broken")

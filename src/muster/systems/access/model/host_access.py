@@ -49,7 +49,7 @@ class ServiceAccess:
 
     def __init__(self, host: Host, identities: Identities, request: Request, directory: Directory | None) -> None:
         self.identities, self.request = identities, request
-        self._host = host
+        self.host = host
         self._outcomes: dict[Step, list[Outcome]] = {}
         is_login = request.service == LOGIN
         # A su that has no su-l is shadow's, which uses one service for both.
@@ -114,7 +114,7 @@ class ServiceAccess:
         return self._outcomes[step]
 
     def _call(self, step: Step) -> Call:
-        return Call(step, self._host, self.identities, self.request, self._netgroups)
+        return Call(step, self.host, self.identities, self.request, self._netgroups)
 
     def trace(self, user: Person, has_job: bool = False) -> Trace:
         def person(question: Question) -> bool | None:

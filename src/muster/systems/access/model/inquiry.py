@@ -61,6 +61,8 @@ class Inquiry:
             and service.trace(self._person, has_job=True).answer is Answer.YES
         ):
             reply.notes.append("With a job running there, the user can log in.")
+        if self._person and reply.answer is Answer.YES and service.others.refuses_password(self._person):
+            reply.notes.append("Not by password: sshd's auth stack takes none of this user's.")
         return reply
 
     def job(self) -> Reply:

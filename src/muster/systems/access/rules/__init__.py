@@ -1,6 +1,7 @@
 """SSSD, PAM and nsswitch.conf: who may log in, and whose jobs may start."""
 
-ADMITS = "whom the host admits"  # The topic of a fault that lets users in, or keeps them out.
+from muster.systems.access.messages import ADMITS as ADMITS
+
 LOADS = "which files SSSD loads"
 
 

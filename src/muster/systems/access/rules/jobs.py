@@ -9,6 +9,7 @@ from muster.model.host_ranges import fold
 from muster.model.terms import Answer, each_of
 from muster.rules.findings import Explained, Finding, Severity, comparison
 from muster.systems.access.facts import PamFacts
+from muster.systems.access.messages import MODULE_MISSING
 from muster.systems.access.model.host_access import HostAccess, Trace
 from muster.systems.access.model.jobs import JobRefusal, Jobs
 from muster.systems.access.model.sssd import options
@@ -111,4 +112,5 @@ def _finding(jobs: Jobs, fixes: JobFixes, host: Host, refusal: JobRefusal, trace
         related=related,
         fix=fixes.fix(host, refusal),
         follows=ADMITS,
+        caused_by=[(host.name, MODULE_MISSING)],
     )

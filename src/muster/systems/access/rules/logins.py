@@ -49,7 +49,7 @@ def login_hosts_admit_someone(cluster: Cluster, explained: Explained) -> Iterato
     administrators, unless most of its peers admit them. `access_provider = deny` is taken as meant.
     """
     access = cluster.system(Sssd).access
-    hosts = [host for host in cluster.hosts if host.facts_of(PamFacts) and _only_submits(cluster.roles(host))]
+    hosts = [host for host in cluster.hosts if host.facts_of(PamFacts) and only_submits(cluster.roles(host))]
     refusal = cache(partial(_refusal_of_all, access))
     refusals = {host: refusal(access.on(host), _local_people(host)) for host in hosts}
     open_pools = {cluster.pools(host) for host in hosts if refusals[host] is None}
@@ -76,7 +76,7 @@ def login_hosts_admit_someone(cluster: Cluster, explained: Explained) -> Iterato
                 )
 
 
-def _only_submits(roles: frozenset[str]) -> bool:
+def only_submits(roles: frozenset[str]) -> bool:
     """A server or a node may well be shut to users."""
     return bool(roles) and roles <= _SUBMITS
 
@@ -111,7 +111,7 @@ def nodes_guard_sshd_alike(cluster: Cluster, explained: Explained) -> Iterator[F
     """A node lets users in by SSH without a job, and its peers don't.
 
     Their sshd stacks have `pam_slurm`, `pam_slurm_adopt`, `pam_pbssimpleauth` or the like. This node
-    lacks the module, has it as `optional` or below a line that passes everyone, or has `UsePAM no`. A
+    lacks the module, has it as `optional` or below a line that passes everyone, or lacks `UsePAM yes`. A
     node that keeps the same users out in another way is healthy.
     """
     access = cluster.system(Sssd).access

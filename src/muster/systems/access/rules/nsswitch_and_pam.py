@@ -8,11 +8,9 @@ from functools import cache
 from muster.formats import lines, nsswitch
 from muster.model.cluster import Cluster
 from muster.model.host import Host
-from muster.model.terms import each_of
 from muster.rules.findings import Finding, Severity, rule
 from muster.rules.fixes import Fix, manual, text
-from muster.systems.access.facts import PamFacts
-from muster.systems.access.messages import DENIED, NO_SUCH_USER
+from muster.systems.access.messages import NO_SUCH_USER
 from muster.systems.access.model.host_access import HostAccess, ServiceAccess
 from muster.systems.access.model.identities import NSSWITCH, sources
 from muster.systems.access.model.overview import Access, AffectedUsers, ordinary
@@ -95,8 +93,8 @@ def _lacks_sss(repairs: Repairs, host: Host, databases: list[str]) -> Finding:
 def logins_obey_sssd(cluster: Cluster) -> Iterator[Finding]:
     """SSSD restricts who may log in, and sshd's account stack lets them in whatever SSSD says.
 
-    `pam_sss` is missing or `optional`, an earlier `sufficient` module passes everyone, or sshd has
-    `UsePAM no`. It is a warning where the stack has a restriction of its own. A stack that lets only
+    `pam_sss` is missing or `optional`, an earlier `sufficient` module passes everyone, or sshd lacks
+    `UsePAM yes`. It is a warning where the stack has a restriction of its own. A stack that lets only
     some users past SSSD, such as a group or those with a job, is healthy. The repair adds `pam_sss` to
     the end of the stack, unless authselect owns that file.
     """
@@ -173,29 +171,3 @@ def _ask_sssd(repairs: Repairs, host: Host, last: Step) -> Fix:
     if _let_in(repairs.access, repairs.effect(host, [rewrite]).after)[0] is not None:
         return manual("add pam_sss above the module that passes everyone")
     return repairs.fix(host, "add pam_sss to the account stack", [rewrite], afterwards=afterwards)
-
-
-@rule(
-    "pam-stack-broken",
-    Severity.ERROR,
-    each_of(DENIED, "PAM: initialisation failed"),
-    system=Sssd,
-    omits="a module that is not installed, and stacks other than account",
-)
-def account_stacks_can_be_read(cluster: Cluster) -> Iterator[Finding]:
-    """The account stack of sshd or su has a line that PAM can't follow.
-
-    It includes a missing file, its includes loop, its control is misspelt, or it ends in a carriage
-    return. PAM fails whoever reaches such a line, and a missing `@include` fails the whole service.
-    """
-    access = Repairs(cluster).access
-    for host in cluster.hosts:
-        host_access = access.on(host) if host.facts_of(PamFacts) else None
-        faults = (*host_access.login.stack.faults, *host_access.job.stack.faults) if host_access else ()
-        for reason, fault in {each.text: each for each in reversed(faults)}.items():
-            yield Finding(
-                at=host.at(fault.path, fault.line),
-                message=f"This line of the account stack is broken: {reason}.",
-                fix=manual("correct the line from a root shell that stays open, and try a login before you close it"),
-                explains=[ADMITS],
-            )

@@ -112,6 +112,7 @@ LOGIN_FAILED = Symptom(
         *NOLOGIN,
         "pam-guard-missing",
         "pam-ignores-sssd",
+        "pam-password-unchecked",
         "sssd-drift",
         "sssd-secret-differs",
         "sssd-cleartext-password",

@@ -8,6 +8,7 @@ from muster.model.claims import Claim
 from muster.model.host import Host
 from muster.model.settings import Written
 from muster.systems.access.facts import PamFacts
+from muster.systems.access.messages import ADMITS, MODULE_MISSING
 from muster.systems.access.model.pam.stack import actions
 
 _SERVICES = ("sshd", "su-l")
@@ -25,7 +26,9 @@ def claims_for(host: Host, facts: PamFacts) -> Iterator[Claim[Use]]:
         module = entry.module if entry.module.startswith("/") else facts.path_of(entry.module)
         is_fatal = _fails(entry, control, "module_unknown")
         if module and (is_fatal or (name in _LET_USERS_IN and not entry.may_be_missing)):
-            yield Claim(pam_needs.MODULE._replace(is_fatal=is_fatal), (module,), "PAM", line)
+            yield Claim(
+                pam_needs.MODULE._replace(is_fatal=is_fatal), (module,), "PAM", line, explains=(ADMITS, MODULE_MISSING)
+            )
         for named, use in pam_needs.files_named(entry):
             is_fatal = use.is_fatal and _fails(entry, control, "default")
             yield Claim(use._replace(is_fatal=is_fatal), (named,), "PAM", line._replace(name=name.removesuffix(".so")))

@@ -16,9 +16,9 @@ from muster.systems.access.model.sssd import providers
 from muster.systems.access.model.users.conditions import EVERYONE, unknown, when
 from muster.systems.access.model.users.traits import HAS_JOB
 
-_WITHOUT_ACCOUNT = """pam_cracklib pam_faildelay pam_ftp pam_group pam_issue pam_keyinit pam_limits pam_mail
+WITHOUT_ACCOUNT = lines.words("""pam_cracklib pam_faildelay pam_ftp pam_group pam_issue pam_keyinit pam_limits pam_mail
     pam_mkhomedir pam_motd pam_namespace pam_pwhistory pam_rhosts pam_selinux pam_setquota pam_timestamp pam_tty_audit
-    pam_umask pam_xauth"""
+    pam_umask pam_xauth""")
 _CONSTANT = {
     "pam_permit": "success",
     "pam_deny": "auth_err",
@@ -28,7 +28,7 @@ _CONSTANT = {
     "pam_echo": "ignore",
     "pam_env": "service_err",
     "pam_systemd_home": "user_unknown",
-    **dict.fromkeys(lines.words(_WITHOUT_ACCOUNT), "module_unknown"),
+    **dict.fromkeys(WITHOUT_ACCOUNT, "module_unknown"),
 }
 
 

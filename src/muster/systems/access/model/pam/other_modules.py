@@ -46,7 +46,13 @@ _KNOWN = {
 
 
 def is_known(module: str, kind: str) -> bool:
+    if kind == "account":
+        return modules.is_known(module)
     return module == "pam_sss" or module in _AS_FOR_ACCOUNTS or module in _KNOWN[kind]
+
+
+def serves(module: str, kind: str) -> bool:
+    return module not in {"account": modules.WITHOUT_ACCOUNT, "auth": _WITHOUT_AUTH, "session": _WITHOUT_SESSION}[kind]
 
 
 def for_session(call: Call) -> list[Outcome]:

@@ -45,6 +45,9 @@ class OtherStacks:
             return EVERYONE
         return endings(stack.steps, self._outcomes[stack], State.OPEN).get(State.PASSING, NOBODY)
 
+    def refuses_password(self, person: Person) -> bool:
+        return self.through(self.auth).answer(person) is Answer.NO
+
     def refusal(self, person: Person) -> Cause | None:
         """The line that refuses a user."""
         stack = next((each for each in self._always_run if self.through(each).answer(person) is Answer.NO), None)
