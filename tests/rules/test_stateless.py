@@ -23,7 +23,6 @@ def broken(site):
     [
         MEMORY,
         "rootfs / rootfs rw 0 0\n",
-        "head:/images/compute / nfs4 rw 0 0\n",
         "head:/images/compute / nfs ro 0 0\ntmpfs /var/spool tmpfs rw 0 0\n",
         RUN + "LiveOS_rootfs / overlay rw,lowerdir=/run/rootfsbase,upperdir=/run/overlayfs,workdir=/run/ovlwork 0 0\n",
     ],
@@ -51,6 +50,12 @@ def test_it_names_the_stateless_hosts_and_keeps_its_id_and_class(broken, root):
 def test_a_disk_a_container_and_a_persistent_mount_get_no_such_note(broken, root):
     broken.swap("n2", MOUNTS, LOCAL_ROOT, root)
     assert "next boot" not in finding(broken)["detail"]
+
+
+def test_a_root_on_nfs(site):
+    site.swap("n2", CONFIG, "*:/home ", "*:/home/ ")
+    site.swap("n2", MOUNTS, LOCAL_ROOT, "head:/images/compute / nfs4 rw 0 0\n")
+    assert "Repair the image too" in site.fires("usecp-slash-mismatch", "n2", CONFIG, 3)["detail"]
 
 
 def test_a_copied_container_has_its_originals_machine_id(site):
