@@ -13,3 +13,4 @@ class Disagreement(NamedTuple):
     give: Callable  # Takes the site, one host and a value's number.
     declaration: Callable | None = None  # From a value's number, the variables that declare it.
     obeyed: str | None = None  # The first of the peers, if the system itself obeys it.
+    declared_rule: str | None = None  # The rule that reports a departure from the declaration, if that is another.

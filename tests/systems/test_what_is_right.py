@@ -52,9 +52,8 @@ class Trial:
         verdict = judge(Cluster(snapshot))
         assert verdict.failed == {}
         self.unknown = verdict.unknown
-        self.findings = [
-            x for issue in verdict.issues if issue.rule.id == self.disagreement.rule for x in issue.findings
-        ]
+        rules = (self.disagreement.rule, self.disagreement.declared_rule)
+        self.findings = [x for issue in verdict.issues if issue.rule.id in rules for x in issue.findings]
         return {finding.at.host for finding in self.findings}
 
     def undecided(self, words):

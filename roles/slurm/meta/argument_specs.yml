@@ -14,6 +14,9 @@ argument_specs:
       muster_template_dir:
         type: path
         description: A directory on the controller whose C(slurm/) holds templates to use in place of the role's.
+      muster_slurm_settings:
+        type: dict
+        description: Settings that slurm.conf should have, by key. Those of a file beside it go under its name, such as C(cgroup.conf).
       muster_slurm_conf:
         type: path
         description: The path of slurm.conf, where it is not found unaided.

@@ -25,6 +25,7 @@ class Mismatch:
     description: str
     is_vital: bool = False  # Hosts that differ in it can't work together.
     nodes: frozenset[str] = frozenset()  # The nodes whose identity or address is at stake.
+    key: str = ""  # For a setting of the whole cluster: its key in the table.
 
 
 def mismatches(own: Config, wanted: Config) -> list[Mismatch]:
@@ -71,6 +72,7 @@ def _in_settings(own: Config, wanted: Config) -> Iterator[Mismatch]:
             wanted=next(iter(wanted_lines), None),
             description=f"{_written(own_lines, name)} in place of {_written(wanted_lines, name)}",
             is_vital=GENERAL.row(key).agreement is Agreement.REQUIRED and not differs_in_backups_only,
+            key=key,
         )
 
 

@@ -24,6 +24,7 @@ from muster.systems.slurm.model.layout import Fault
 from muster.systems.slurm.model.meaning import Mismatch, has_incomparable_secret, mismatches
 from muster.systems.slurm.model.member import Member
 from muster.systems.slurm.model.system import Slurm
+from muster.systems.slurm.rules.declared import drifted_keys
 from muster.systems.slurm.rules.settings import findings_about
 from muster.systems.slurm.rules.titles import title_of
 from muster.variables.general import ROLES
@@ -206,6 +207,8 @@ def _stopped_by_own_fault(slurm: Slurm, members: list[Member]) -> set[Host]:
 
 def _untold(found: list[Mismatch], slurm: Slurm, host: Host, witness: Host) -> list[Mismatch]:
     """The mismatches that are not at a line which has a finding of its own, on either host."""
+    if found and (drifted := drifted_keys(slurm, host) | drifted_keys(slurm, witness)):
+        found = [each for each in found if each.is_vital or each.key not in drifted]
     own, wanted = _faulty_lines(slurm, host), _faulty_lines(slurm, witness)
     if own == wanted:
         return found
