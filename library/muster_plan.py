@@ -12,6 +12,10 @@ options:
   role:
     description: Plan only this role's repairs.
     type: str
+  roles:
+    description: Plan the repairs of these roles, in place of O(role)'s. An empty list stands for every role.
+    type: list
+    elements: str
   shared_files:
     description: Repair files that hosts share. The play must then have both C(muster_commit) tasks with C(settle).
     type: bool

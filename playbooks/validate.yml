@@ -4,5 +4,8 @@
   hosts: "{{ 'all' if groups['all'] | default([]) else 'localhost' }}"
   gather_facts: false
   strategy: ansible.builtin.linear
-  roles:
-    - validate
+  tasks:
+    - name: Judge the hosts
+      ansible.builtin.import_role:
+        name: validate
+        rolespec_validate: false  # Muster checks its variables itself, without another process for each host.

@@ -13,6 +13,7 @@ from systems.torque.sites import REPOSITORY
 from muster.variables.schema import declared
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
+ROLE_PAGES = sorted(REPOSITORY.glob("roles/*/README.md"))
 README = PAGES[0].read_text()
 SOURCE = REPOSITORY / "src/muster"
 
@@ -39,7 +40,7 @@ def test_each_command_on_the_demo_runs(tmp_path, line):
     assert (done.returncode in (0, 1), bool(done.stdout), done.stderr) == (True, True, b"")
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, *ROLE_PAGES], ids=lambda page: str(page.relative_to(REPOSITORY)))
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", page.read_text()):
         target = page.parent / path if path else page

@@ -19,6 +19,7 @@ _TIME_TO_READ_THE_REST = 3600  # Seconds. A remembered reading must still count 
 
 class ActionModule(ReadingAction):
     ARGUMENT_SPEC: ClassVar[Json] = {"for_repair": {"type": "bool", "default": False}}
+    IS_FOR_ONE_HOST = True
 
     def act(self) -> Json:
         """This task never fails. The task that judges reports each problem once for all hosts."""

@@ -14,6 +14,7 @@ from muster.variables.general import ROOT, RUN
 
 class ActionModule(MusterAction):
     ARGUMENT_SPEC: ClassVar[Json] = {"for_rollback": {"type": "bool", "default": False}}
+    IS_FOR_ONE_HOST = True
 
     def act(self) -> Json:
         scope = self.record_scope()

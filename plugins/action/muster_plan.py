@@ -26,6 +26,7 @@ _NO_SETTLING = "it shares a file, and this play has no muster_commit tasks with 
 class ActionModule(MusterAction):
     ARGUMENT_SPEC: ClassVar[Json] = {
         "role": {"type": "str"},
+        "roles": {"type": "list", "elements": "str"},
         "shared_files": {"type": "bool", "default": False},
         "stages": {"type": "bool", "default": False},
     }
@@ -71,10 +72,12 @@ class ActionModule(MusterAction):
     def _plan(self, verdict: Verdict) -> Plan:
         if saved := self.settings.get(PLAN_FILE.name):
             return adopt(store.load(Path(saved))[0], verdict)
-        role = self.arguments["role"]
+        role, roles = self.arguments["role"], self.arguments["roles"]
+        if roles is None:
+            roles = [role] if role else []
         choice = Choice(
             self.settings.get(APPROVE.name, []),
-            f"{role}" if role else None,
+            [f"{each}" for each in roles],
             self.roles_directory(role),
             self.settings.get(UNATTENDED.name, False),
             Selection.of(self.settings),

@@ -10,6 +10,7 @@ from muster.report.terminal import printable
 
 class ActionModule(MusterAction):
     ARGUMENT_SPEC: ClassVar[Json] = {"fail_on_errors": {"type": "bool", "default": True}}
+    IS_FOR_ONE_HOST = True
 
     def act(self) -> Json:
         results = self.directory.get("host_results")

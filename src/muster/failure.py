@@ -1,13 +1,32 @@
-"""The one exception that users see."""
+"""The one exception that users see, and warnings that stop nothing."""
 
+import contextlib
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 
 from muster.formats.spelling import nearest
+
+_listeners: list[Callable[[str], None]] = []
 
 
 class MusterError(Exception):
     """Muster can't run. The message names the cause, and is printed without a traceback."""
+
+
+def warn(message: str) -> None:
+    for listener in _listeners:
+        listener(message)
+
+
+@contextlib.contextmanager
+def warnings_to(show: Callable[[str], None]) -> Iterator[None]:
+    """Show each distinct warning once, however many hosts give it."""
+    _listeners.append(cache(show))
+    try:
+        yield
+    finally:
+        _listeners.pop()
 
 
 def suggestion(mistyped: str, known: Iterable[str]) -> str:

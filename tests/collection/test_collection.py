@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -72,6 +73,7 @@ def test_the_collection_works_beside_the_wheel_and_says_when_that_is_missing(mac
     assert "WARNING" not in broken.output
     check_repairs(machine)
     share = machine.packages / "muster/share"
+    check_roles_pages(machine, share)
     fragments = {"ANSIBLE_DOC_FRAGMENT_PLUGINS": str(share / "plugins/doc_fragments")}
     page = machine.ansible("doc", "-M", share / "library", "torque_mom_info", **fragments)
     assert "A directory that stands for" in page.stdout, page.output
@@ -97,13 +99,29 @@ def check_modules_without_the_wheel(machine):
     assert "It trusts oldhead" in done.stdout
 
 
+def check_roles_pages(machine, share):
+    """Both carry each role's README and argument spec, and Ansible takes every example."""
+    roles = sorted(path.name for path in (REPOSITORY / "roles").iterdir())
+    collection = machine.top / "ansible/collections/ansible_collections/muster/hpc"
+    for top in (share, collection):
+        for name in ("README.md", "meta/argument_specs.yml"):
+            assert [role for role in roles if not (top / "roles" / role / name).is_file()] == []
+    pages = [collection / "docs/roles.md", *collection.glob("roles/*/README.md")]
+    examples = (page.read_text().split("```yaml\n")[1].partition("```")[0] for page in pages)
+    (machine.top / "examples.yml").write_text("".join(examples))
+    done = machine.ansible("playbook", "examples.yml", "-i", "demo.yml", "--list-tags")
+    assert done.returncode == 0, done.output
+    tags = [set(each.split(", ")) for each in re.findall(r"TASK TAGS: \[(.*)\]", done.stdout)]
+    assert [page for page, each in zip(pages[1:], tags[1:], strict=True) if {"muster", page.parent.name} - each] == []
+
+
 def check_repairs(machine):
-    """A role in the user's own play mends its own faults, and the playbook mends the rest."""
+    """Roles in the user's own play mend their own faults and report once, and the playbook mends the rest."""
     config, hostname = machine.top / f"demo/hosts/node02{CONFIG}", machine.top / "demo/hosts/node05/etc/hostname"
-    play = {"hosts": "all", "gather_facts": False, "roles": ["muster.hpc.torque_mom"]}
+    play = {"hosts": "all", "gather_facts": False, "roles": ["muster.hpc.torque_mom", "muster.hpc.sssd"]}
     (machine.top / "own.yml").write_text(yaml.safe_dump([play]))
     done = machine.ansible("playbook", "own.yml", "-i", "demo.yml")
-    assert done.returncode == 0, done.output
+    assert (done.returncode, done.output.count("hosts judged")) == (0, 1), done.output
     assert "$usecp *:/home /home\n" in config.read_text()
     assert hostname.read_text() == "node04\n"
 

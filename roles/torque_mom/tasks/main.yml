@@ -2,5 +2,7 @@
 - name: Make this role's repairs, from its templates
   ansible.builtin.import_role:
     name: repair
+    rolespec_validate: false
   vars:
     repair_role: torque_mom
+  tags: [muster, torque_mom]

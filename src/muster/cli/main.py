@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from muster.cli.arguments import Arguments
 from muster.cli.commands import build_parsers, command_names
 from muster.cli.status import COULD_NOT_RUN
-from muster.failure import MusterError, describe, suggestion
+from muster.failure import MusterError, describe, suggestion, warnings_to
 from muster.report.terminal import printable
 
 
@@ -41,7 +41,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="backslashreplace")
     try:
         options = _parse(list(sys.argv[1:] if arguments is None else arguments))
-        status: int = options.run(options)
+        with warnings_to(_tell):
+            status: int = options.run(options)
         sys.stdout.flush()
         return status
     except BrokenPipeError:
@@ -51,5 +52,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         message = "interrupted"
     except Exception as error:
         message = describe(error)
-    print(f"muster: {printable(message)}", file=sys.stderr)
+    _tell(message)
     return COULD_NOT_RUN
+
+
+def _tell(message: str) -> None:
+    print(f"muster: {printable(message)}", file=sys.stderr)

@@ -19,7 +19,7 @@ ALL = "all"
 @dataclass(frozen=True)
 class Choice:
     approved: Collection[str] = ()
-    role: str | None = None  # If set, only this role's repairs are made.
+    roles: Collection[str] = ()  # If there are any, only their repairs are made.
     templates: Path | None = None  # The directory of roles, where those are a site's own copies.
     is_unattended: bool = False
     selection: Selection = field(default_factory=Selection)
@@ -53,7 +53,7 @@ class Choice:
     def takes(self, issue: Issue, finding: Finding, cluster: Cluster) -> bool:
         """Whether an allowed repair is made on this finding's host."""
         host = cluster.inventory[finding.at.host]
-        if self.role not in (None, finding.fix.role) or host.facts.interrupted:
+        if (self.roles and finding.fix.role not in self.roles) or host.facts.interrupted:
             return False
         if not self.is_unattended:
             is_part = finding.lone_message and finding.fix.kind is FixClass.REVIEW and not self._names_all_of(issue)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from ansible import constants
 from ansible.errors import AnsibleError
 
-from muster.failure import MusterError, describe
+from muster.failure import MusterError, describe, warnings_to
 from muster.node.main import DEFAULT_TIME_LIMIT
 from muster.node.survey import Json
 from muster.play import run_directory, script
@@ -41,6 +41,7 @@ class MusterAction(PipingAction):
     """A subclass declares its arguments and implements `act`. A failure there becomes one line, with no traceback."""
 
     ARGUMENT_SPEC: ClassVar[Json] = {}
+    IS_FOR_ONE_HOST: ClassVar[bool] = False  # It needs nothing of other hosts' tasks, so any strategy will do.
 
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> Json:
         super().run(tmp, task_vars)
@@ -49,8 +50,12 @@ class MusterAction(PipingAction):
         self.host_name = f"{self.variables['inventory_hostname']}"
         given = self.variables.get(run_directory.VARIABLE)
         self.directory = RunDirectory(Path(given) if given else Path(constants.DEFAULT_LOCAL_TMP, "muster"))
+        if refusal := self._refusal_of_strategy():
+            is_first = self.host_name == self.variables["ansible_play_hosts_all"][0]
+            return {"failed": True, "msg": refusal, "reported": not is_first}
         try:
-            return {"changed": False} | self.act()
+            with warnings_to(self._display.warning):
+                return {"changed": False} | self.act()
         except Exception as error:
             message = describe(error)
             self.directory.put("error", "", message)
@@ -58,6 +63,14 @@ class MusterAction(PipingAction):
 
     def act(self) -> Json:
         raise NotImplementedError
+
+    def _refusal_of_strategy(self) -> str | None:
+        """Where hosts run ahead of each other, `run_once` is ignored, and a host would wait for one that waits too."""
+        strategy = f"{self._templar.template(self._task.get_play().strategy)}"
+        is_alone = self.IS_FOR_ONE_HOST or len(self.variables["ansible_play_hosts_all"]) < 2
+        if is_alone or not strategy.endswith(("free", "host_pinned")):
+            return None
+        return f"Muster judges all hosts together, and can't under `strategy: {strategy}`: use `strategy: linear`"
 
     def _validated_arguments(self) -> Json:
         defaults = {name: spec.get("default") for name, spec in self.ARGUMENT_SPEC.items()}

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from muster import yaml_text
-from muster.failure import MusterError
+from muster.failure import MusterError, warn
 from muster.formats import mounts
 from muster.formats.spelling import nearest
 from muster.variables import for_templates, schema
@@ -115,6 +115,13 @@ def _modes(value: object) -> dict[str, Access]:
     return modes
 
 
+def _variables(value: object) -> dict[str, Any]:
+    for name in _mapping(value):
+        if name in schema.declared() and schema.declared()[name].is_for_run:
+            warn(f"{name} has no effect in a host.yml: give it with -e, or in an inventory")
+    return schema.checked(_mapping(value))
+
+
 def _command_output(value: object) -> str:
     if not isinstance(value, str):
         raise ValueError("text")
@@ -127,7 +134,7 @@ _KEYS: dict[str, Callable[[object], Any]] = {
     "os": schema.text,
     "versions": lambda value: {name: schema.text(version) for name, version in _mapping(value).items()},
     "groups": schema.words,
-    "vars": lambda value: schema.checked(_mapping(value)),
+    "vars": _variables,
     "qmgr": _command_output,
     "modes": _modes,
     "partial": schema.boolean,

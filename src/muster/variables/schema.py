@@ -7,11 +7,10 @@ from functools import cache
 from typing import Any
 
 from muster import discovery
-from muster.failure import MusterError
+from muster.failure import MusterError, warn
 from muster.formats.secrets.syntax import Syntax
-from muster.formats.spelling import nearest
-
-PREFIX = "muster_"
+from muster.variables import guesses
+from muster.variables.guesses import PREFIX
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,7 @@ def declared() -> dict[str, Variable]:
 
 
 def select(names: Iterable[object], *, for_run: bool = False) -> list[str]:
-    """The names that Muster reads. A near miss is refused, and a site's own `muster_x` is left alone."""
+    """The names that Muster reads. A near miss is refused, a guess is answered, and a site's own is left alone."""
     known = declared()
     selected = []
     for name in names:
@@ -41,9 +40,16 @@ def select(names: Iterable[object], *, for_run: bool = False) -> list[str]:
         if name in known:
             if known[name].is_for_run == for_run:
                 selected.append(name)
-        elif meant := nearest(name.removeprefix(PREFIX), [each.removeprefix(PREFIX) for each in known], 0.88):
-            raise MusterError(f"there is no variable {name}: did you mean {PREFIX}{meant}?")
+        elif answer := _answer_to(name):
+            warn(f"Muster does not read {name}: {answer}")
     return selected
+
+
+@cache  # Each host of a tree may have the name.
+def _answer_to(name: str) -> str | None:
+    if meant := guesses.near_miss(name):
+        raise MusterError(f"there is no variable {name}: did you mean {meant}?")
+    return guesses.answer_to(name, declared())
 
 
 def checked(values: Mapping[str, object], *, for_run: bool = False) -> dict[str, Any]:

@@ -14,8 +14,8 @@ def _version(value: object) -> str:
 
 
 def _path(value: object) -> str:
-    if not re.match(r"/|[A-Za-z]:[\\/]", text(value)):
-        raise ValueError("an absolute path")
+    if not isinstance(value, str) or not re.match(r"/|[A-Za-z]:[\\/]", value):
+        raise ValueError("an absolute path on the host (muster_htcondor_settings declares what the file says)")
     return text(value)
 
 
@@ -33,6 +33,6 @@ def _settings(value: object) -> dict[str, str]:
 
 
 MANAGER = Variable("muster_htcondor_manager", host_names)
-CONFIG = Variable("muster_htcondor_config", _path)
+CONFIG = Variable("muster_htcondor_config", _path, is_secret=True)  # It may be given a whole file by mistake.
 VERSION = Variable("muster_htcondor_version", _version)
 SETTINGS = Variable("muster_htcondor_settings", _settings, syntax=SYNTAX)
