@@ -64,6 +64,7 @@ class PathUse(NamedTuple):
     parents_guard: Optional[Guard] = None  # For every directory above the real path.
     holds_programs: bool = False  # Programs or libraries are run from this directory or file, so noexec matters.
     is_run_without_shell: bool = False  # A script then needs its #! line.
+    is_run_by_root: bool = False  # `user` only tests the program, and root loads its libraries.
     own_mode: Optional[int] = None  # If the path is for this daemon alone: the mode that a repair may give it.
     is_fatal: bool = True  # A daemon, a job or a login fails. Otherwise a finding is a warning.
     symptom: str = ""
@@ -74,6 +75,8 @@ class PathUse(NamedTuple):
     must_be_absolute: bool = False  # Otherwise a relative path is passed over.
     is_found_by_glob: bool = False  # Behind a directory that can't be searched, it is passed over: a warning.
     fatal_since: Version = ()  # On an earlier or unknown release, a finding is a warning.
+    # If the path itself is denied, the daemon still runs while all of these files are there. None: it never does.
+    goes_on_with: Optional[Tuple[str, ...]] = None
 
 
 class AccountUse(NamedTuple):

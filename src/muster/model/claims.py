@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from typing import ClassVar, Generic, TypeVar
 
 from muster.formats.settings import Setting, Table
-from muster.formats.uses import AccountUse, Guard, HostUse, Node, PathUse, Use
+from muster.formats.uses import ROOT, AccountUse, Guard, HostUse, Node, PathUse, Use
 from muster.formats.versions import Version
 from muster.model import running, units
 from muster.model.clocks import ClockLimit
@@ -268,6 +268,14 @@ def with_accounts(use: PathUse, user_of: Callable[[str], str]) -> PathUse:
         guard=guard(use.guard),
         parents_guard=guard(use.parents_guard),
     )
+
+
+def libraries_of(claim: Claim[Use], suspects: Mapping[str, Sequence[str]]) -> Iterator[Claim[Use]]:
+    """Whoever needs a program or a library needs those that it loads. `suspects` is as `Linker.suspects`."""
+    if isinstance(claim.use, PathUse) and claim.named[0] in suspects:
+        user = ROOT if claim.use.is_run_by_root else claim.use.user
+        use = claim.use._replace(node=Node.FILE, user=user, symptom="cannot open shared object file")
+        yield from (replace(claim, use=use, named=(path,)) for path in suspects[claim.named[0]])
 
 
 def _claims_of_line(row: Setting, use: Use, line: Written, by: str, port: str, reader: Reader) -> Iterator[Claim[Use]]:

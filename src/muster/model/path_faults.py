@@ -85,7 +85,7 @@ class _Test:
             return
         faults = [*self._above(), *self._at_path()]
         if self.use.is_found_by_glob and faults and faults[0].trouble is Trouble.BLOCKED:
-            faults = [replace(faults[0], claim=replace(self.claim, use=self.use._replace(is_fatal=False)))]
+            faults = [self._as_warning(faults[0])]
         self.tested.faults += faults
         if not any(each.trouble in (Trouble.MISSING, Trouble.WRONG_KIND) for each in faults):
             self.tested.in_use.append((self.claim, self.real))
@@ -96,6 +96,9 @@ class _Test:
 
     def _fault(self, trouble: Trouble, culprit: str, guard: Guard | None = None, bits: int = 0) -> PathFault:
         return PathFault(self.claim, trouble, culprit, self._status(culprit), guard, bits)
+
+    def _as_warning(self, fault: PathFault) -> PathFault:
+        return replace(fault, claim=replace(self.claim, use=self.use._replace(is_fatal=False)))
 
     def _is_refused(self, status: Status, user: str, bits: int) -> bool:
         answer = may(self.host, status, user, bits, self.use.lacks_capabilities)
@@ -135,7 +138,9 @@ class _Test:
         yield from refusals
         is_explained = any(each.trouble in (Trouble.WRONG_OWNER, Trouble.TOO_CLOSED) for each in refusals)
         if not is_explained and self._is_refused(status, use.user, self._bits()):
-            yield self._fault(Trouble.DENIED, self.path, bits=self._bits())
+            denied = self._fault(Trouble.DENIED, self.path, bits=self._bits())
+            goes_on = use.goes_on_with is not None and all(self._status(each).is_there for each in use.goes_on_with)
+            yield self._as_warning(denied) if goes_on else denied
         if use.node is Node.PROGRAM and self._lacks_interpreter():
             yield self._fault(Trouble.BAD_INTERPRETER, self.path)
 

@@ -8,7 +8,7 @@ ACCOUNTS = ("account-*",)
 USERS = ("user-missing", "uid-mismatch")
 NAMES = ("name-unresolved", "name-wrong-address", "name-on-loopback", "endpoint-unresolved")
 CLONES = ("address-shared", "hostname-shared", "hostname-wrong")
-LOOKUPS = ("nsswitch-lacks-sss", "sssd-config-missing", "sssd-no-domain", "sssd-bad-value", "sssd-file-mode")
+LOOKUPS = ("nsswitch-lacks-sss", "sssd-config-*", "sssd-no-domain", "sssd-bad-value", "sssd-file-mode")
 
 # The running system.
 DAEMONS = ("daemon-*", "scheduler-not-answering")

@@ -113,7 +113,7 @@ UNIT_SKIPPED = Symptom(
         "has a bad unit file setting",
         "has more than one ExecStart=",
     ),
-    ("unit-*", "slurm-conf-missing", "sssd-config-missing"),
+    ("unit-*", "slurm-conf-missing", "sssd-config-*"),
     ("Run systemctl status UNIT, which names the condition.",),
     is_of_named_daemon=True,
 )

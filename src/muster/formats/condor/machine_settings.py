@@ -46,7 +46,13 @@ class Needs:
 
     def all(self) -> List[Need]:
         """A directory comes before what is in it, so that a finding blames the directory's line."""
-        parts = [self._directories(), self._logs(), self._daemons(), self._security(), self._hosts()]
+        parts: List[Iterator[Need]] = [
+            self._directories(),
+            self._logs(),
+            self._daemons(),
+            map(_absolute_or_warned_of, self._security()),
+            self._hosts(),
+        ]
         if "COLLECTOR" in self._programs:
             parts.append(self._collector())
         if "SCHEDD" in self._programs:
@@ -107,8 +113,11 @@ class Needs:
             yield from self._replaced("PROCD_ADDRESS", "MASTER")
             yield from self._written("PROCD_LOG", "MASTER", _WRITTEN._replace(user=ROOT))
             yield from self._need("PROCD", "MASTER", _PROGRAM._replace(user=ROOT, must_be_absolute=True))
-        for program in ("SCHEDD", "NEGOTIATOR"):
-            yield from self._need("SPOOL", program, _MADE_DIRECTORY)
+        for program, state in (("SCHEDD", "JOB_QUEUE_LOG"), ("NEGOTIATOR", "ACCOUNTANT_DATABASE_FILE")):
+            # Each goes on with the file that it has, though it can make no other.
+            yield from self._need(
+                "SPOOL", program, _MADE_DIRECTORY._replace(goes_on_with=(self._text(state, program),))
+            )
         yield from self._written("ACCOUNTANT_DATABASE_FILE", "NEGOTIATOR", _WRITTEN._replace(access="rw"))
         yield from self._replaced("SHARED_PORT_DAEMON_AD_FILE", "SHARED_PORT")
 
@@ -127,7 +136,7 @@ class Needs:
             parent = {"SHADOW": "SCHEDD", "STARTER": "STARTD"}.get(program, "MASTER")
             use = _PROGRAM._replace(user=CONDOR if parent == "MASTER" else ROOT, must_be_absolute=True)
             if program != "MASTER" or self._is_sites_own(program, parent):  # It is needed only to restart.
-                yield from self._need(program, parent, use._replace(is_fatal=program != "MASTER"))
+                yield from self._need(program, parent, use._replace(is_fatal=program != "MASTER", is_run_by_root=True))
 
     def _collector(self) -> Iterator[Need]:
         yield from self._replaced("COLLECTOR_ADDRESS_FILE", "COLLECTOR")  # The master waits for this file.
@@ -252,9 +261,17 @@ class Needs:
             ("FLOCK_COLLECTOR_HOSTS", "SCHEDD", HostUse(served_by="condor_collector", is_fatal=False)),
             ("CONDOR_VIEW_HOST", "COLLECTOR", HostUse(served_by="condor_collector", is_fatal=False)),
             ("CREDD_HOST", main, HostUse(is_fatal=False)),
+            ("CM_IP_ADDR", main, HostUse(is_fatal=False)),  # A collector waits for this name as it starts.
         )
         for name, program, use in rows:
             yield from self._need(name, program, use)
+
+
+def _absolute_or_warned_of(need: Need) -> Need:
+    """A daemon looks for a relative path below LOG, where it may be, and a command below its working directory."""
+    if isinstance(need.use, PathUse) and not need.named.startswith("/"):
+        return need._replace(use=need.use._replace(must_be_absolute=True, is_fatal=False))
+    return need
 
 
 def host_names(value: str) -> List[str]:

@@ -9,6 +9,7 @@ from ..uses import ROOT, Guard, IfAbsent, Node, PathUse
 from .needs import Need
 
 SHORTEST_KEY = 32  # Bytes.
+DEVICES = "/dev"  # munged opens /dev/null and /dev/urandom as its own user.
 SOCKET, LOG = "/run/munge/munge.socket.2", "/var/log/munge/munged.log"
 LETTERS = "hLVfFMsS:v"
 WORDS = lines.words(
@@ -51,6 +52,8 @@ def needs(options: Mapping[str, str], key: str, user: str, is_packaged: bool) ->
 
     def directory(option: str, access: str, checked: Guard, mode: int, symptom: str) -> Need:
         use = PathUse(Node.DIRECTORY, access, guard=checked, parents_guard=checked, own_mode=mode, symptom=symptom)
+        if not access:  # munged checks the directory, and can do without its file there.
+            use = use._replace(goes_on_with=())
         return need(option, posixpath.dirname(paths[option]), use)
 
     secure = guard(0o022)

@@ -93,6 +93,13 @@ def file_of(plugin: str) -> str:
     return plugin.replace("/", "_") + ".so"
 
 
+def defaults_of(setting: str, release: Optional[Version]) -> List[str]:
+    """The plugin that a setting has where no line sets it. With no release, that of each."""
+    family = next((each for each in _FAMILIES if each.setting == setting), None)
+    names = [name for since, name in family.defaults if release is None or since <= release] if family else []
+    return names if release is None else names[-1:]
+
+
 def _loaded(family: _Family, written: str, release: Optional[Version]) -> Iterator[Loaded]:
     """`written` is "" where no line sets it. With no release, only what every release would load."""
     if family.setting in _NOT_LOADED_SINCE and (release is None or release >= _NOT_LOADED_SINCE[family.setting]):

@@ -73,7 +73,7 @@ GENERAL = table(
     rows(ORDERED_WORDS, "GresTypes TopologyParam", restart=True),
     rows(NAMES, "JobCompUser"),
     rows(NAMES, "AccountingStoragePass JobCompPass DefaultStoragePass(-21.08)", secret=True),
-    rows(WORDS, "ClusterName", restart=True, agreement=_REQUIRED),
+    rows(WORDS, "ClusterName", restart=True),
     rows(lists.PORTS, "SlurmctldPort=6817", restart=True, agreement=_REQUIRED),
     rows(NUMBER, "SlurmdPort=6818", restart=True, agreement=_REQUIRED),
     rows(lists.ACCOUNTING_ENFORCE, "AccountingStorageEnforce", restart=True),

@@ -1,13 +1,18 @@
 """SSSD's files, without their secrets."""
 
+import re
+
 from .. import installed, programs, units
 from ..survey import Survey
 from . import logins_now
 
 _MAIN, _SNIPPETS = "/etc/sssd/sssd.conf", "/etc/sssd/conf.d"
+_CACHES, _CACHE = "/var/lib/sss/db", re.compile(r"cache_(?!implicit_files\.)(.+)\.ldb")
 
 
 def probe(survey: Survey) -> None:
+    if not survey.root.exists(_MAIN):
+        _record_caches(survey)
     if not survey.root.exists("/etc/sssd"):
         return
     snippets = [name for name in survey.root.names_in(_SNIPPETS) if name.endswith(".conf") and name[0] != "."]
@@ -45,3 +50,12 @@ def probe(survey: Survey) -> None:
         succeeded, version = programs.run([daemon, "--version"])
         if succeeded:
             survey.facts.setdefault("versions", {})["sssd"] = version.strip()
+
+
+def _record_caches(survey: Survey) -> None:
+    """Their names show which domains SSSD has served. It makes implicit_files without any configuration."""
+    domains = [match.group(1) for match in map(_CACHE.fullmatch, survey.root.names_in(_CACHES)) if match]
+    if domains:
+        survey.facts["sssd_cache"] = {"domains": domains}
+        survey.stat(_MAIN)
+        units.record(survey, "sssd")

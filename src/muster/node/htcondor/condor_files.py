@@ -10,6 +10,7 @@ from .. import machine
 from ..root import Root
 
 USUAL_ROOT = "/etc/condor/condor_config"
+USUAL_DROP_INS = "/etc/condor/config.d"
 ENVIRONMENT_FILES = ("/etc/sysconfig/condor", "/etc/default/condor")
 _WINDOWS_ROOTS = ("condor", "Program Files\\condor", "Program Files (x86)\\condor")
 _DRIVE = re.compile(r"([A-Za-z]):")

@@ -9,15 +9,17 @@ from ...formats.condor.machine_settings import Needs, daemons_user, host_names
 from ...formats.condor.programs import programs_of
 from ...formats.condor.reader import Reading
 from ...formats.condor.statements import items
-from ...formats.uses import HostUse
-from .. import machine
+from ...formats.uses import HostUse, Node, PathUse
+from .. import libraries, machine
 from ..survey import Survey
 from . import condor_files
 from .condor_survey import CondorSurvey
 
+_PACKAGED = ("/usr/sbin/", "/usr/bin/", "/usr/libexec/condor/", "/usr/lib/condor/")
 
-def look_into(files: CondorSurvey, readings: Sequence[Reading]) -> None:
-    """`readings` is that of the tools alone, where every daemon gets the same values."""
+
+def look_into(files: CondorSurvey, readings: Sequence[Reading]) -> Dict[str, List[str]]:
+    """Give the suspect libraries. `readings` is that of the tools alone, where every daemon gets the same values."""
     survey, known = files.survey, {each.macros.subsystem: each for each in readings}
 
     def reading_of(subsystem: str) -> Reading:
@@ -27,14 +29,25 @@ def look_into(files: CondorSurvey, readings: Sequence[Reading]) -> None:
 
     master = reading_of("MASTER")
     listed = items(" ".join(master.value(name).text for name in ("DAEMON_LIST", "MASTER_HA_LIST")).upper())
+    linker = libraries.Linker(survey)
     for need in Needs(programs_of(listed, master), reading_of).all():
         for named in host_names(need.named) if isinstance(need.use, HostUse) else [need.named]:
             survey.look_into(need.use, named)
+        if isinstance(need.use, PathUse) and need.use.node is Node.PROGRAM and _is_packaged(survey, need.named):
+            linker.look_at(need.named)
     user = daemons_user(master)
     if user:
         survey.users_to_look_up.add(user)
     for path in (*readings[0].paths, *readings[0].directories):
         survey.look_at(path)
+    return linker.suspects
+
+
+def _is_packaged(survey: Survey, program: str) -> bool:
+    """Any other may find its libraries through the environment, or beside the place that a link leads to."""
+    with contextlib.suppress(OSError):
+        return program.startswith(_PACKAGED) and survey.root.resolve(program).startswith(_PACKAGED)
+    return False
 
 
 def has_own_account(survey: Survey, master: Optional[machine.Process]) -> bool:

@@ -45,8 +45,7 @@ def probe(survey: Survey) -> None:
     for directory in {keys.get(reading.value("SEC_TOKEN_SYSTEM_DIRECTORY").text) for reading in readings}:
         if directory:
             condor_machine.read_tokens(survey, directory, tokens)
-    if not files.machine.is_windows:
-        condor_machine.look_into(files, readings)
+    suspects = {} if files.machine.is_windows else condor_machine.look_into(files, readings)
     files.record_built_ins()
     survey.facts["htcondor"] = {
         "root": root_config,
@@ -57,6 +56,8 @@ def probe(survey: Survey) -> None:
         "keys": keys,
         "tokens": tokens,
         "has_own_account": condor_machine.has_own_account(survey, master),
+        "suspect_libraries": suspects,
+        "has_usual_drop_ins": bool(survey.root.names_in(condor_files.USUAL_DROP_INS)),
     }
     daemons = items(readings[0].value("DAEMON_LIST").text.upper())
     if "COLLECTOR" in daemons:

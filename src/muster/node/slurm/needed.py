@@ -156,6 +156,8 @@ def _ask_about_munge(survey: Survey) -> None:
     for need in munged.needs(options, facts["munge_key"], "munge", is_packaged=True):
         survey.look_at(need.path)
     survey.look_at(munged.SOCKET)
+    if not survey.is_copy:
+        survey.look_at(munged.DEVICES)
     survey.look_at(facts["munge_key"])
     survey.users_to_look_up.add("munge")
     survey.groups_to_look_up.update(filter(None, [options.get("--trusted-group")]))

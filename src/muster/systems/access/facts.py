@@ -26,6 +26,15 @@ class SssdFacts(FactGroup):
 
 
 @dataclass(frozen=True)
+class SssdCacheFacts(FactGroup):
+    """A host has these if it has no sssd.conf, and SSSD has left the cache of a domain."""
+
+    section = "sssd_cache"
+
+    domains: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
 class PamFacts(FactGroup):
     """A host has these if its PAM and sshd files were looked for, as they are where SSSD, Slurm or the like is."""
 

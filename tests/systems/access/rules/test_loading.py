@@ -109,3 +109,28 @@ def test_a_file_that_a_partial_copy_lacks_is_unknown(site):
     site.facts("c4", partial=True)
     site.silent("sssd-config-missing")
     assert site.ask("bob", "c4") == ("unknown", "unknown")
+
+
+def install_unit(site, is_enabled):
+    site.write(EVERY, "/usr/lib/systemd/system/sssd.service", "[Service]\nExecStart=/usr/sbin/sssd -i\n")
+    site.write(EVERY, f"/etc/systemd/system/multi-user.target.wants/{'sssd' if is_enabled else 'cron'}.service", "")
+
+
+def test_the_only_domain_is_turned_off(site):
+    site.append(EVERY, SSSD, "enabled = false\n")
+    site.fires("sssd-no-domain", "c1 c2 c3 c4 login portal ctl", SSSD, FILTER_LINE + 1)
+    install_unit(site, is_enabled=False)
+    assert "sssd-no-domain" not in [each["rule"] for each in site.alarms()]
+
+
+@pytest.mark.parametrize("gone", ["/etc/sssd", SSSD])
+def test_a_cache_shows_that_sssd_conf_was_lost_on_every_host(site, gone):
+    site.snippet(EVERY, "[domain/hpc]\nldap_tls_reqcert = demand\n")
+    site.delete(EVERY, gone)
+    install_unit(site, is_enabled=True)
+    site.write(EVERY, "/var/lib/sss/db/cache_implicit_files.ldb", "")
+    site.silent("sssd-config-lost")
+    site.write("c1", "/var/lib/sss/db/cache_hpc.ldb", "")
+    assert "domain hpc" in site.fires("sssd-config-lost", "c1", SSSD)["message"]
+    site.delete("c1", "/etc/systemd/system/multi-user.target.wants/sssd.service")
+    assert "sssd-config-lost" not in [each["rule"] for each in site.alarms()]

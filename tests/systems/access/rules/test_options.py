@@ -39,6 +39,21 @@ def test_an_unknown_option_that_decides_nothing_is_a_warning(site):
     site.fires("sssd-unknown-option", "c1", SSSD, FILTER_LINE + 1, fix="manual")
 
 
+@pytest.mark.parametrize(
+    ("line", "severity"),
+    [
+        (f"ldap_search_baase = {BASE}", "warning"),
+        (f"ldap_search_baase = ou=people,{BASE}", "error"),
+        ("ldap_bakup_uri = ldaps://ldap2.site.test", "warning"),
+    ],
+)
+def test_a_misspelt_option_that_sssd_can_do_without_is_a_warning(site, line, severity):
+    site.swap(EVERY, SSSD, f"ldap_search_base = {BASE}", line)
+    site.fires("sssd-unknown-option", CONTROLLER_LAST, SSSD, 9, severity, "review")
+    site.ldif.unlink()
+    site.fires("sssd-unknown-option", CONTROLLER_LAST, SSSD, 9, severity)
+
+
 def test_options_of_old_and_new_releases_are_known(site):
     site.swap(EVERY, SSSD, "[sssd]\n", "[sssd]\nconfig_file_version = 2\nsbus_timeout = 30\n")
     site.append(EVERY, SSSD, "ldap_use_ppolicy = False\ndebug_level = 3\n[nss]\nfilter_users = root\n[kcm]\n[pam]\n")

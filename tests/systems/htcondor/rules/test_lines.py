@@ -44,6 +44,17 @@ def test_a_policy_that_is_one_string_is_never_true(site):
     site.fires("condor-quoted-value", EXECUTES, EXTRA, 1)
 
 
+@pytest.mark.parametrize(
+    ("value", "rule"), [('"true"', "condor-quoted-value"), ("true # as agreed", "condor-comment-in-value")]
+)
+@pytest.mark.parametrize(
+    ("name", "severity"), [("CLAIM_RECYCLING_CONSIDER_LIMITS", "warning"), ("USE_SHARED_PORT", "error")]
+)
+def test_a_spoilt_boolean_is_an_error_only_where_it_is_surely_read(site, name, severity, value, rule):
+    site.write("login", EXTRA, f"{name} = {value}\n")
+    site.fires(rule, "login", EXTRA, 1, severity)
+
+
 def test_an_attribute_needs_its_quotes(site):
     site.write(
         EXECUTES, EXTRA, 'Rack = "r12"\nSTARTD_ATTRS = Rack\nSTART = Owner != $(Rack)\nWANT_HOLD_REASON = "no"\n'

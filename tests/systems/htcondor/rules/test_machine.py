@@ -1,8 +1,14 @@
 """The paths, accounts and hosts that HTCondor needs, through the general rules."""
 
+import shutil
+
 import pytest
 from systems.htcondor.sites import EXECUTES, EXTRA, PASSWORD, POOL, ROOT
 from systems.torque.sites import ALL
+
+from muster.node.libraries import Linker
+from muster.node.root import Root
+from muster.node.survey import Survey
 
 LOG, SPOOL, EXECUTE = "/srv/condor/log", "/srv/condor/spool", "/srv/condor/execute"
 OWN, ROOTS = "0755 condor:condor", "0755 root:root"
@@ -43,6 +49,46 @@ def test_the_spool_matters_only_where_a_daemon_writes_there(site):
     directory(site, "login", SPOOL, ROOTS)
     site.fires("path-denied", "login", ROOT, 1, fix="review")
     site.heals()
+
+
+def test_a_daemon_goes_on_in_a_closed_spool_that_has_its_file(site):
+    directory(site, "head", SPOOL, ROOTS)
+    site.fires("path-denied", "head", ROOT, 1, "error")
+    site.write("head", f"{SPOOL}/Accountantnew.log", "")
+    site.mode("head", f"{SPOOL}/Accountantnew.log", "0600 condor:condor")
+    site.fires("path-denied", "head", ROOT, 1, "warning")
+    site.mode("head", SPOOL, "0700 root:root")
+    site.fires("path-denied", "head", ROOT, 1, "error")
+
+
+def test_a_relative_key_file_is_a_warning(site):
+    site.write(ALL, EXTRA, "SEC_PASSWORD_FILE = POOL\n")
+    assert "not an absolute path" in site.fires("path-missing", ALL, EXTRA, 1, "warning")["message"]
+
+
+def test_cm_ip_addr_must_resolve(site):
+    site.write(ALL, EXTRA, "CM_IP_ADDR = head\n")
+    assert site.alarms() == []
+    site.write(ALL, EXTRA, "CM_IP_ADDR = oldhead\n")
+    assert {(each["severity"], each["path"], each["line"]) for each in site.alarms()} == {("warning", EXTRA, 1)}
+
+
+def test_a_daemon_needs_the_libraries_that_it_loads(site):
+    """This machine's `ls` stands in for the startd, in a whole image."""
+    libraries = Linker(Survey(Root(None), {"variables": {}, "key": "key", "name": "n1"})).loaded_by("/usr/bin/ls")
+    for source, path in [("/usr/bin/ls", "/usr/sbin/condor_startd"), *((each, each) for each in libraries.values())]:
+        site.path("n2", path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(source, site.path("n2", path))
+    site.delete("n2", "/host.yml")
+    site.write("n2", EXTRA, "STARTD = /usr/sbin/condor_startd\n")
+
+    def severities():
+        return [each["severity"] for each in site.alarms() if "libc.so.6" in each["message"]]
+
+    site.path("n2", libraries["libc.so.6"]).chmod(0o700)  # The master starts it as root.
+    assert severities() == []
+    site.delete("n2", libraries["libc.so.6"])
+    assert severities() == ["error"]
 
 
 @pytest.mark.parametrize(("name", "setting"), [("StartLog", "STARTD_LOG"), ("StarterLog.testing", "STARTER_LOG")])

@@ -255,3 +255,29 @@ def test_a_golden_host_and_the_inventory_outrank_peers(site):
     site.heals()
     assert "START = Cpus > 1" in site.read("n4", f"{DROP_INS}/99-muster.conf")
     assert "CLAIM_WORKLIFE = 60" in site.read("n1", f"{DROP_INS}/99-muster.conf")
+
+
+def test_execute_hosts_need_a_manager_though_no_host_names_one(site):
+    site.swap(ALL, POOL, MANAGER, "")
+    site.swap(ALL, POOL, "$(CONDOR_HOST)", "head")
+    assert "joins no pool" in site.fires("condor-wrong-manager", EXECUTES, ROOT, severity="warning")["message"]
+    site.write(ALL, EXTRA, "CM_IP_ADDR = 192.0.2.1\n")
+    site.silent("condor-wrong-manager")
+
+
+def test_slots_without_a_role_in_a_pool_with_no_startd(site):
+    site.swap(EXECUTES, ROLE, "use ROLE : Execute\n", "")
+    site.silent("condor-daemon-missing")
+    site.write(ALL, EXTRA, "NUM_SLOTS = 2\n")  # A file for every kind of host says nothing of one.
+    site.silent("condor-daemon-missing")
+    site.delete("head login", EXTRA)
+    site.fires("condor-daemon-missing", EXECUTES, ROOT, severity="warning")
+    site.append(EXECUTES, EXTRA, "DAEMON_LIST = MASTER\n")
+    site.silent("condor-daemon-missing")
+
+
+def test_drop_ins_that_no_host_reads(site):
+    site.swap(ALL, ROOT, f"LOCAL_CONFIG_DIR = {DROP_INS}\n", "")
+    assert DROP_INS in site.fires("condor-daemon-missing", ALL, ROOT, severity="warning")["message"]
+    site.delete(ALL, DROP_INS)
+    site.silent("condor-daemon-missing")

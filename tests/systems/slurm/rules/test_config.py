@@ -39,7 +39,7 @@ def test_another_spelling_is_no_difference(site):
         ("Host=ctl", "Host=localhost", 2, "error", "SlurmctldHost=localhost"),
         ("Host=ctl", "Host=ctl(192.0.2.1)", 2, "warning", "ctl(192.0.2.1)"),
         ("Host=ctl", "Host=ctl(192.0.2.99)", 2, "error", "ctl(192.0.2.99)"),
-        ("=hpc", "=old", 1, "error", "ClusterName=old"),
+        ("=hpc", "=old", 1, "warning", "ClusterName=old"),
         ("User=slurm", "User=slurm\nSlurmdPort=7003", 4, "error", "SlurmdPort=7003 in place of no SlurmdPort"),
         ("SlurmUser=slurm\n", "", None, "error", "no SlurmUser in place of SlurmUser=slurm"),
         ("c[1-4]", "c[1-3]", 4, "error", "it has no node c4."),
@@ -55,6 +55,23 @@ def test_another_spelling_is_no_difference(site):
 def test_a_difference_is_named_at_its_line(site, old, new, line, severity, told):
     site.swap("c4", CONF, old, new)
     assert told in site.fires("slurm-conf-differs", "c4", CONF, line, severity, "manual")["message"]
+
+
+@pytest.mark.parametrize(
+    ("version", "plugin", "severity"),
+    [
+        ("24.11.5", "cons_tres", None),
+        ("24.11.5", "linear", "error"),
+        ("22.05.8", "cons_tres", "error"),
+        ("22.05.8", "linear", None),
+        (None, "cons_tres", "warning"),
+    ],
+)
+def test_a_plugin_that_is_the_default_of_the_release_is_no_difference(site, version, plugin, severity):
+    site.facts(EVERY, versions=version and {"slurm": version})
+    site.append("c4", CONF, f"SelectType=select/{plugin}\n")
+    found = [each["severity"] for each in site.alarms() if each["rule"] == "slurm-conf-differs"]
+    assert found == ([severity] if severity else [])
 
 
 def test_a_difference_in_an_included_file_is_found_there(site):
@@ -107,7 +124,7 @@ def test_two_clusters_are_not_compared(site, name):
 def test_a_node_from_the_other_clusters_image_is_found(site):
     site.add_cluster("boss", "door", "g1 g2", "198.51.100", OTHER_CONF.replace("hpc", "b"), "key 2", "other.test")
     site.write("c3", CONF, site.read("g1", CONF))
-    site.fires("slurm-conf-differs", "c3", CONF, 1, "error")
+    site.fires("slurm-conf-differs", "c3", CONF, 2, "error")
 
 
 def test_configless_nodes_are_judged_by_what_they_fetched(site):

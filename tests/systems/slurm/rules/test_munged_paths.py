@@ -3,6 +3,11 @@
 import pytest
 from systems.slurm.sites import COMPUTE, CONF, EVERY, KEY
 
+from muster.formats.path_status import DIRECTORY, Status
+from muster.model.cluster import Cluster
+from muster.rules.engine import judge
+from muster.snapshot.tree import read_tree
+
 LOG, OPTIONS, UNIT = "/var/log/munge/munged.log", "/etc/default/munge", "/usr/lib/systemd/system/munge.service"
 PACKAGED = {
     "/etc": "0755 root:root",
@@ -111,3 +116,21 @@ def test_a_word_in_auth_info_is_taken_for_a_socket(packaged):
 def test_the_databases_password_is_no_socket_and_is_not_shown(packaged):
     packaged.append(EVERY, CONF, "AccountingStoragePass=hunter2\nAccountingStorageType=accounting_storage/slurmdbd\n")
     assert "hunter2" not in str(packaged.fires("path-missing", "ctl", CONF, 6))
+
+
+def test_munged_runs_without_its_seed_but_must_reach_the_directory(packaged):
+    packaged.mode("c2", "/var/lib/munge", "0000 munge:munge")
+    packaged.fires("path-denied", "c2", "/var/lib/munge", severity="warning")
+    packaged.mode("c2", "/var/lib", "0700 root:root")
+    assert ("error", "/var/lib") in [(each["severity"], each["path"]) for each in packaged.alarms()]
+
+
+def test_munged_must_get_into_dev(packaged):
+    """Only a live node shows its /dev, so a copy is made to look like one."""
+    snapshot = read_tree(packaged.top)
+    paths = snapshot.hosts["c2"].facts["paths"]
+    snapshot.hosts["c2"].root = None
+    for mode, count in ((0o755, 0), (0o700, 1)):
+        paths["/dev"] = str(Status(DIRECTORY, mode, "0", "0"))
+        messages = [each.first.message for each in judge(Cluster(snapshot)).issues]
+        assert messages.count("munged needs /dev, and munge can't enter it.") == count

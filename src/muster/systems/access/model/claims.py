@@ -6,9 +6,9 @@ from functools import cached_property
 
 from muster.formats import nsswitch, resolv_conf
 from muster.formats.sssd.machine_settings import PUBLIC, PUBLIC_FILES
-from muster.formats.uses import HostUse, Node, PathUse, Use
+from muster.formats.uses import HostUse, Use
 from muster.model import units
-from muster.model.claims import Claim, Claims
+from muster.model.claims import Claim, Claims, libraries_of
 from muster.model.cluster import Cluster
 from muster.model.host import Host
 from muster.model.settings import Written
@@ -66,12 +66,7 @@ class AccessClaims:
 
 
 def _with_libraries(claims: Iterable[Claim[Use]], suspects: Mapping[str, Sequence[str]]) -> Iterator[Claim[Use]]:
-    """Whoever needs a program or a library needs those that it loads."""
-    for claim in claims:
-        yield claim
-        if isinstance(claim.use, PathUse):
-            use = claim.use._replace(node=Node.FILE, symptom="cannot open shared object file")
-            yield from (replace(claim, use=use, named=(path,)) for path in suspects.get(claim.named[0], ()))
+    return (each for claim in claims for each in (claim, *libraries_of(claim, suspects)))
 
 
 def has_name_servers(host: Host) -> bool | None:

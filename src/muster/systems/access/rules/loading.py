@@ -7,6 +7,7 @@ from muster.formats import lines
 from muster.formats.sssd import sssd_conf
 from muster.formats.sssd.settings import is_secret, kind_of, table
 from muster.formats.sssd.sssd_loading import MAIN, Rejection
+from muster.model import units
 from muster.model.cluster import Cluster
 from muster.model.host import Host
 from muster.model.peers import PeerGroup, peer_groups
@@ -16,6 +17,7 @@ from muster.rules.commands import command
 from muster.rules.findings import Finding, Severity, rule
 from muster.rules.fixes import Access, Fix, FixClass, manual
 from muster.rules.requirements import PEERS_READ
+from muster.systems.access.facts import SssdCacheFacts
 from muster.systems.access.messages import BAD_MODE, NO_START, NO_SUCH_USER
 from muster.systems.access.model.identities import NSSWITCH, sources
 from muster.systems.access.model.sssd import options, values
@@ -129,7 +131,7 @@ def _corrected(line: str, reason: str) -> list[NewLines]:
 
 @rule("sssd-no-domain", Severity.ERROR, each_of("No domains configured", NO_START), system=Sssd, stops=("sssd",))
 def domains_have_sections(cluster: Cluster) -> Iterator[Finding]:
-    """`domains` names no section, or a domain has no `id_provider`.
+    """`domains` names no section, every domain has `enabled = false`, or a domain has no `id_provider`.
 
     With no domain to start, SSSD exits. `sssctl config-check` does not notice. A name without a
     section is only a warning while another domain works.
@@ -137,7 +139,7 @@ def domains_have_sections(cluster: Cluster) -> Iterator[Finding]:
     repairs = Repairs(cluster)
     for config, hosts in repairs.sssd.hosts_by_config.items():
         for host in hosts:
-            yield from _domains_not_started(repairs, host, config)
+            yield from list(_domains_not_started(repairs, host, config)) or _all_turned_off(host, config)
             for domain in config.domains:
                 if "id_provider" not in domain.settings:
                     yield Finding(
@@ -180,6 +182,21 @@ def _domains_not_started(repairs: Repairs, host: Host, config: Config) -> Iterat
     )
 
 
+def _all_turned_off(host: Host, config: Config) -> Iterator[Finding]:
+    """Where the unit is off too, or the name service does not ask SSSD, that is how the host was left."""
+    lines = [each.settings["enabled"] for each in config.sections.values() if "enabled" in each.settings]
+    unit = units.in_use(host, "sssd")
+    if config.domains or not lines or not _asks_sssd(host) or (unit and unit.is_enabled is Answer.NO):
+        return
+    at, *related = (host.at(*each.place) for each in lines)
+    message = "Every domain is turned off, so SSSD does not start."
+    yield Finding(at, message, manual("set enabled = true"), related=related, explains=[ADMITS, LOADS])
+
+
+def _asks_sssd(host: Host) -> bool:
+    return "sss" in (sources(host, "passwd") or ())
+
+
 def _has_other_cause(config: Config) -> bool:
     """Whether what is missing may be in a line that another rule reports."""
     sections = config.loaded.sections
@@ -220,7 +237,7 @@ def peers_all_have_sssd(cluster: Cluster) -> Iterator[Finding]:
 
 def _lacks_main_file(host: Host) -> bool:
     """Whether nsswitch.conf asks SSSD, and there is no sssd.conf."""
-    return host.exists(MAIN) is Answer.NO and "sss" in (sources(host, "passwd") or ())
+    return host.exists(MAIN) is Answer.NO and _asks_sssd(host)
 
 
 def _has_domains(sssd: Sssd, host: Host) -> bool | NoVote:
@@ -237,3 +254,26 @@ def _do_peers_have_sssd(sssd: Sssd, group: PeerGroup) -> Question:
         return _has_domains(sssd, host) if host in members else NoVote.NO_PEER
 
     return Question(sssd.cluster, "whether they have an sssd.conf", MEMBER, group, vote_of)
+
+
+@rule("sssd-config-lost", Severity.WARNING, each_of("No domains configured", NO_SUCH_USER), system=Sssd)
+def hosts_keep_their_domains(cluster: Cluster) -> Iterator[Finding]:
+    """sssd.conf is gone from a host where SSSD is enabled, nsswitch.conf asks it, and it has the cache of a domain.
+
+    SSSD has no domain at its next start. Distributions enable SSSD and name it in nsswitch.conf unasked, so
+    only the cache shows that it was in use. No peer is needed to tell.
+    """
+    sssd = cluster.system(Sssd)
+    for host in cluster.hosts:
+        cached = host.facts_of(SssdCacheFacts)
+        if not cached or not _lacks_main_file(host) or _has_domains(sssd, host) is not False:
+            continue
+        unit = units.in_use(host, "sssd")
+        if unit and unit.is_enabled is Answer.YES:
+            yield Finding(
+                at=host.at(MAIN),
+                message=f"There is no sssd.conf, though SSSD is enabled and has served the domain {cached.domains[0]}.",
+                related=[host.at(NSSWITCH)],
+                fix=manual("restore it with mode 0600 or, if SSSD is no longer wanted here, disable its unit"),
+                follows=LOADS,
+            )

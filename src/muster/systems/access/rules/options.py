@@ -26,7 +26,9 @@ from muster.systems.access.rules.wanted import Wanted, WantedValues
 _ACCESS_RULES = (options.FILTER, *options.LISTS, "ad_access_filter")
 # These mostly keep out system accounts, so their loss is an error only where it lets in a user of the export.
 _FOR_SYSTEM_ACCOUNTS = frozenset({"min_id", "max_id", "filter_users"})
-_DECIDE_ALWAYS = options.DECIDING - _FOR_SYSTEM_ACCOUNTS
+_BACKUP_SERVERS = frozenset(key for key in options.SERVERS if "_backup_" in key)
+_DECIDE_ALWAYS = options.DECIDING - _FOR_SYSTEM_ACCOUNTS - _BACKUP_SERVERS
+_WHOLE_DIRECTORY = re.compile(r"dc=[\w-]+(\s*,\s*dc=[\w-]+)*", re.IGNORECASE)
 _CLEARTEXT_LOGINS = "ldap_auth_disable_tls_never_use_in_production"
 
 
@@ -46,7 +48,8 @@ def options_are_known(cluster: Cluster) -> Iterator[Finding]:
     """An option or a section is misspelt, or an option is in a section that doesn't take it.
 
     SSSD ignores it without a word. That is an error where it changes who is admitted, as with
-    `acces_provider`. Letter case is no fault: SSSD ignores it, though `sssctl config-check` complains.
+    `acces_provider`, and a warning for a backup server or for a search base that the server can supply.
+    Letter case is no fault: SSSD ignores it, though `sssctl config-check` complains.
     Options of every release from 1.16 to 2.14 are known. A section for a domain that is not started, with a
     name unlike any active domain's, is a leftover and only advice, unless it holds an access rule and is in
     a snippet or no active domain has one.
@@ -82,7 +85,8 @@ def _affects_access(repairs: Repairs, host: Host, ignored: _Ignored) -> bool:
     if not ignored.rewrites:
         return False
     effect = repairs.effect(host, ignored.rewrites)
-    if ignored.keys and _FOR_SYSTEM_ACCOUNTS.issuperset(ignored.keys):
+    is_whole_directory = ignored.keys == (options.BASE,) and _WHOLE_DIRECTORY.fullmatch(ignored.setting.value)
+    if is_whole_directory or (ignored.keys and _FOR_SYSTEM_ACCOUNTS.issuperset(ignored.keys)):
         return any(each.total for each in (*effect.login, *effect.job))
     return effect.exists
 
@@ -90,6 +94,8 @@ def _affects_access(repairs: Repairs, host: Host, ignored: _Ignored) -> bool:
 def _is_default(config: Config, ignored: _Ignored, key: str) -> bool:
     """Whether the line that SSSD ignores only spells out what holds without it."""
     in_section = config.loaded.sections.get(ignored.setting.key.lower(), {}).get(key)
+    if key == options.BASE:  # SSSD then asks the server for the top of its directory.
+        return bool(_WHOLE_DIRECTORY.fullmatch((in_section or ignored.setting).value))
     meaning = table(DOMAIN).row(key).kind.meaning
     defaults = {meaning(meanings.default(domain, key)) for domain in config.domains}
     return defaults == {meaning((in_section or ignored.setting).value)}

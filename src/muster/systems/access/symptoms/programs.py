@@ -20,7 +20,7 @@ SSSD = Program(
     stopped_by=(
         *BAD_OPTIONS,
         "sssd-file-mode",
-        "sssd-config-missing",
+        "sssd-config-*",
         "sssd-responder-missing",
         "keytab-*",
         "krb5-conf-syntax",

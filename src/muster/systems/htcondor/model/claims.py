@@ -9,7 +9,7 @@ from muster.formats.condor.macros import OWN_ADDRESS, OWN_NAME
 from muster.formats.condor.statements import items
 from muster.formats.uses import EVERY_USER, ROOT, AccountUse, HostUse, IfAbsent, Node, PathUse, Use
 from muster.model import identities, units
-from muster.model.claims import NO_CLAIMS, Claim, Claims, with_accounts
+from muster.model.claims import NO_CLAIMS, Claim, Claims, libraries_of, with_accounts
 from muster.model.settings import Written
 from muster.model.terms import Answer
 from muster.systems.htcondor.model import ports
@@ -41,11 +41,15 @@ class CondorClaims:
         user = daemons_user(config.reading(config.view_of("MASTER"))) if _is_started_by_root(member) else None
         must_exist = user != CONDOR or self._is_account_shown or not member.host.record.is_copy
         wrong_ports = tuple(self._wrong_ports(member))
-        key = config, user, must_exist, wrong_ports
+        suspects = member.facts.suspect_libraries
+        key = config, user, must_exist, wrong_ports, repr(suspects)
         if key not in self._made:
+            needed = list(_of_needs(config, user))
             claims = [
                 *_account(config, user if must_exist else None),
-                *_of_needs(config, user),
+                *needed,
+                # The daemons share their libraries, so no one setting is to blame.
+                *(replace(each, setting=None) for claim in needed for each in libraries_of(claim, suspects)),
                 *wrong_ports,
                 *relative,
             ]
@@ -109,7 +113,8 @@ def _of_needs(config: Config, user: str | None) -> Iterator[Claim[Use]]:
             yield Claim(use, (need.named,), _program(need.program), setting)
         elif user and isinstance(use, PathUse) and (need.named.startswith("/") or use.must_be_absolute):
             use = with_accounts(use, lambda word: user if word == CONDOR else word)
-            yield Claim(use, (need.named,), _program(need.program), setting)
+            is_of_every_daemon = not need.named.startswith("/") and not use.is_fatal
+            yield Claim(use, (need.named,), "HTCondor" if is_of_every_daemon else _program(need.program), setting)
 
 
 def _of_hosts(config: Config, need: Need, use: HostUse) -> Iterator[Claim[Use]]:

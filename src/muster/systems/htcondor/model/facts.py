@@ -20,6 +20,8 @@ class HTCondorFacts(FactGroup):
     keys: Mapping[str, str] = field(default_factory=dict)  # The same, for key files and their directories.
     tokens: Mapping[str, Sequence[Sequence[Any]]] | None = None  # By file, the fields of each Token. None: not read.
     has_own_account: bool = False  # The environment, or whoever starts the master, decides whom the daemons run as.
+    suspect_libraries: Mapping[str, Sequence[str]] = field(default_factory=dict)  # As `Linker.suspects`.
+    has_usual_drop_ins: bool = False  # /etc/condor/config.d has files, whether or not HTCondor reads them.
 
     @property
     def release(self) -> Version | None:

@@ -15,6 +15,7 @@ from muster.systems.htcondor.model.member import Member
 
 HTCONDOR_HOST = "an HTCondor host"  # What a golden host must be.
 _POOL_DAEMONS = frozenset(("STARTD", "SCHEDD", "NEGOTIATOR"))  # They are of no use without a manager.
+_ADDRESSES = ("COLLECTOR_IP_ADDR", "CM_IP_ADDR")
 
 
 @dataclass(frozen=True)
@@ -185,7 +186,11 @@ class Pools:
         if named_pool is None:
             pool = self._pool_of_peers(member)
             needs_one = pool is not None and not _POOL_DAEMONS.isdisjoint(member.daemons)
-            return Stray(pool, is_certain=True) if self.named[member] or needs_one else None
+            if self.named[member] or needs_one:
+                return Stray(pool, is_certain=True)
+            # A schedd alone can still run local and grid jobs. HTCondor falls back on the two addresses.
+            has_address = any(member.value(name, member.subsystem).known != "" for name in _ADDRESSES)
+            return Stray(None, is_certain=False) if "STARTD" in member.daemons and not has_address else None
         if self._is_misdirected_manager(member):
             return Stray(self._pool_of_peers(member), is_certain=False)
         most = self.question(member).majority

@@ -1,5 +1,6 @@
 """A DAEMON_LIST that does not fit the host's role."""
 
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from muster.formats.condor.macros import Assignment
 from muster.formats.condor.statements import items
 from muster.model.cluster import Cluster
 from muster.model.peers import SMALLEST_GROUP, as_one_group, majority
+from muster.node.htcondor.condor_files import USUAL_DROP_INS, USUAL_ROOT
 from muster.rules.findings import Finding, Severity, rule
 from muster.rules.fixes import Fix, FixClass, manual, text
 from muster.systems.htcondor.model.config import Config
@@ -19,6 +21,7 @@ from muster.variables.general import ROLES
 
 _SETTING = "DAEMON_LIST"
 _MAIN = ("COLLECTOR", "NEGOTIATOR", "SCHEDD", "STARTD")
+_OF_SLOTS = re.compile(r"START|NUM_SLOTS(_TYPE_\d+)?|SLOT_TYPE_\d+")
 
 
 class _Missing(NamedTuple):
@@ -52,11 +55,13 @@ def hosts_run_the_daemons_of_their_role(cluster: Cluster) -> Iterator[Finding]:
 
     It is an error where the pool's manager runs no collector, where the pool has no negotiator, and
     where `muster_roles` gives the host a role. It is a warning where a later `DAEMON_LIST =` undoes a
-    `use ROLE`, and where most hosts of its inventory groups run the daemon.
+    `use ROLE`, and where most hosts of its inventory groups run the daemon. It is one too where no line gives
+    the host a role, and either it sets up slots in a pool with no startd, or it reads nothing of its config.d.
     """
     condor = cluster.system(HTCondor)
     members = _with_known_list(condor)
     usual, labels_of_file = _usual_daemons(condor, members), _labels_by_file(members)
+    with_unused_slots = set(_with_unused_slots(condor))
     for member in members:
         undone, undoing = _undone(member.config)
         lack = _lacks_for_role(cluster, condor, member)
@@ -66,7 +71,17 @@ def hosts_run_the_daemons_of_their_role(cluster: Cluster) -> Iterator[Finding]:
             lack = _Missing(missing, "most hosts of its groups run that", Severity.WARNING)
         if not lack and undoing and not _is_specialised(member, undoing, labels_of_file):
             lack = _Missing(undone, "this line undoes the one that asks for that", Severity.WARNING)
+        if not lack and member in with_unused_slots:
+            lack = _Missing(["STARTD"], "this host sets up slots for a pool that has none", Severity.WARNING)
         if not lack:
+            if _passes_over_drop_ins(member):
+                yield Finding(
+                    at=member.host.at(member.root_path),
+                    message=f"No line gives this host a role, and HTCondor reads nothing in {USUAL_DROP_INS}.",
+                    severity=Severity.WARNING,
+                    fix=manual(f"name {USUAL_DROP_INS} in LOCAL_CONFIG_DIR"),
+                    follows=topic("LOCAL_CONFIG_DIR"),
+                )
             continue
         missing, why, severity = lack
         undoing = undoing if set(missing) & set(undone) else None
@@ -80,6 +95,37 @@ def hosts_run_the_daemons_of_their_role(cluster: Cluster) -> Iterator[Finding]:
             explains=[topic(_SETTING)],
             follows=topic(_SETTING),
         )
+
+
+def _has_no_role(member: Member) -> bool:
+    """Whether it runs the master alone, and neither a line nor the inventory says that it should."""
+    listed = member.config.value(_SETTING, "MASTER")
+    is_by_default = listed.known is not None and not listed.origin
+    return is_by_default and set(member.daemons) <= {"MASTER"} and member.host.variable(ROLES) is None
+
+
+def _with_unused_slots(condor: HTCondor) -> Iterator[Member]:
+    """The hosts with no role that set up slots in a way that their manager does not, in a pool with no startd."""
+
+    def slot_settings(member: Member) -> set[str]:
+        return set(filter(_OF_SLOTS.fullmatch, member.config.names))
+
+    if condor.cluster.unread:
+        return
+    for pool in condor.pools.members_of.values():
+        if any("STARTD" in each.daemons for each in pool):
+            continue
+        for member in filter(_has_no_role, pool):
+            if any(slot_settings(member) - slot_settings(each) for each in condor.pools.managers_of(member)):
+                yield member
+
+
+def _passes_over_drop_ins(member: Member) -> bool:
+    if not member.facts.has_usual_drop_ins or member.facts.root != USUAL_ROOT or not _has_no_role(member):
+        return False
+    reading = member.config.reading(member.config.view_of("MASTER"))
+    is_read = any(path.startswith(USUAL_DROP_INS) for path in (*reading.directories, *reading.paths))
+    return not is_read and reading.value("COLLECTOR_HOST").known == ""
 
 
 def _lacks_for_role(cluster: Cluster, condor: HTCondor, member: Member) -> _Missing | None:

@@ -27,7 +27,8 @@ def hosts_name_their_manager(cluster: Cluster) -> Iterator[Finding]:
     The right manager is the one in `muster_htcondor_manager`, or else the golden host's, or else its
     peers'. A short name, an alias and an address are all the same manager. A host that names another
     working manager is in another pool, which is healthy, unless it is alone there or is grouped with the
-    hosts of the first. That is a warning, and so is a name that only DNS could settle. A tie is advice.
+    hosts of the first. That is a warning, and so are a name that only DNS could settle and an execute host
+    that names no manager where no other host does. A tie is advice.
     """
     condor = cluster.system(HTCondor)
     pools = condor.pools
@@ -109,9 +110,10 @@ def _finding(
     start = f"This host takes {own} for its central manager" if own else "This host names no central manager"
     has_daemons = any(each not in ("MASTER", TOOL) for each in member.config.subsystems)
     effect = f"The host will trust {wanted}, and join its pool."
+    unmet = "and no collector runs there" if own else "so it joins no pool"
     return Finding(
         at=wrong.place,
-        message=f"{start}, and should name {wanted}." if wanted else f"{start}, and no collector runs there.",
+        message=f"{start}, and should name {wanted}." if wanted else f"{start}, {unmet}.",
         detail=detail,
         severity=None if is_certain and has_daemons else Severity.WARNING,
         related=wrong.related,

@@ -86,13 +86,17 @@ def _invalid(config: Config, name: str, value: Value) -> tuple[str, Severity, st
     fault = fault_of_value(settings.table(), Written(name, value.text.strip()), config.version)
     if not fault:
         return None
-    readers = row.kind.readers
-    if _is_feature_used(config, row.name):
-        readers = Readers((*readers.surely, *readers.maybe))
-    severity = _severity(config, readers, value.origin.name if value.origin else name)
+    severity = severity_of_refusal(config, name, row.kind.readers, value)
     if severity is Severity.ERROR and not fault.is_fatal:
         severity = Severity.WARNING
     return f"{name} is {value.text}, which {fault.reason}.", severity, fault.instead
+
+
+def severity_of_refusal(config: Config, name: str, readers: Readers, value: Value) -> Severity:
+    """How grave a value is that its readers refuse, by whether they surely read it on this host."""
+    if _is_feature_used(config, settings.row(name).name):
+        readers = Readers((*readers.surely, *readers.maybe))
+    return _severity(config, readers, value.origin.name if value.origin else name)
 
 
 def _is_feature_used(config: Config, name: str) -> bool:

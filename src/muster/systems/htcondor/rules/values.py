@@ -26,6 +26,7 @@ from muster.systems.htcondor.rules.edits import (
     topics_of,
 )
 from muster.systems.htcondor.rules.fatal import continue_past_comment
+from muster.systems.htcondor.rules.refused import severity_of_refusal
 
 _UNTIL_HASH = re.compile(r'(?:[^"#]|"(?:[^"\\]|\\.)*")*(?=#)')
 _QUOTES = "\"'\u201c\u201d\u2018\u2019"
@@ -39,6 +40,15 @@ def _is_strict(name: str) -> bool:
     if isinstance(kind, kinds.Policy):
         return True
     return settings.is_known(name) and (kind in _STRICT_KINDS or isinstance(kind, Scalar))
+
+
+def _surely_fails(config: Config, name: str) -> bool:
+    """For a value that is spoilt. A daemon exits at such a number or boolean only once it reads it."""
+    kind = settings.row(name).kind
+    if not isinstance(kind, Scalar):
+        return True
+    values = (config.value(name, view) for view in config.views)
+    return any(severity_of_refusal(config, name, kind.readers, value) is Severity.ERROR for value in values)
 
 
 def _own_lines(config: Config) -> Iterator[Assignment]:
@@ -69,9 +79,10 @@ def _with_value(statement: Statement, value: str) -> str:
 def comments_have_lines_of_their_own(cluster: Cluster) -> Iterator[Finding]:
     """A `#` after a value starts no comment: it and all that follows are part of the value.
 
-    It is an error in a host, a domain, a path, a number, a boolean or a policy expression, a warning in
-    another setting, and advice in free text or in a macro that no setting uses. A comment line inside a
-    continued value ends the value there, and leaves its last character in it.
+    It is an error in a host, a domain, a path or a policy expression, and in a number or a boolean that a
+    daemon of the host surely reads. It is a warning in another setting, and advice in free text or in a macro
+    that no setting uses. A comment line inside a continued value ends the value there, and leaves its last
+    character in it.
     """
     for config, members in cluster.system(HTCondor).sound_configs.items():
         for at in _own_lines(config):
@@ -85,6 +96,7 @@ def comments_have_lines_of_their_own(cluster: Cluster) -> Iterator[Finding]:
                 continue
             is_read = any(settings.is_known(name) and settings.row(name).kind is not kinds.FREE_TEXT for name in names)
             lesser = Severity.WARNING if is_read else Severity.INFO
+            is_error = any(_is_strict(name) and _surely_fails(config, name) for name in names)
             for member in members:
                 if match:
                     new_lines = at.statement.value[match.end() :], _with_value(at.statement, match[0])
@@ -97,7 +109,7 @@ def comments_have_lines_of_their_own(cluster: Cluster) -> Iterator[Finding]:
                     message=f"The comment is part of the value of {at.name}."
                     if match
                     else f"A comment line ends {at.name} early, and leaves its last character in the value.",
-                    severity=None if is_grave else lesser,
+                    severity=None if is_error else lesser,
                     related=[] if match else [member.host.at(at.path, at.statement.last_line)],
                     fix=fix,
                     explains=[topic(name) for name in names],
@@ -117,7 +129,8 @@ def plain_values_have_no_quotes(cluster: Cluster) -> Iterator[Finding]:
 
     This is checked for hosts, domains, paths, numbers, booleans, access lists and security settings,
     and for a policy expression that is one string, such as `START = "TRUE"`. A string for an ad, as in
-    `Rack = "r12"`, needs its quotes.
+    `Rack = "r12"`, needs its quotes. It is a warning for a number or a boolean that no daemon of the host
+    surely reads.
     """
     for config, members in cluster.system(HTCondor).sound_configs.items():
         for at in _own_lines(config):
@@ -135,6 +148,7 @@ def plain_values_have_no_quotes(cluster: Cluster) -> Iterator[Finding]:
                 yield Finding(
                     at=member.at(at),
                     message=f"The quotes are part of the value of {at.name}.",
+                    severity=None if any(_surely_fails(config, name) for name in names) else Severity.WARNING,
                     fix=manual(f"give {names[0]} a value without quotes")
                     if is_shared
                     else held_unless_refused(_replace(member, at, class_for(names), summary, line), names),

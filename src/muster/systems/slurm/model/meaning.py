@@ -6,8 +6,10 @@ from functools import lru_cache
 
 from muster.formats.settings import Agreement, Table
 from muster.formats.slurm.kinds import CONTROLLER, HOST_LIST
+from muster.formats.slurm.plugin_files import defaults_of
 from muster.formats.slurm.settings import GENERAL, NODE, PARTITION
 from muster.formats.slurm.slurm_nodes import Assignment, Record
+from muster.formats.versions import Version
 from muster.model.host import short
 from muster.node import secrets
 from muster.systems.slurm.model.config import Config
@@ -28,9 +30,9 @@ class Mismatch:
     key: str = ""  # For a setting of the whole cluster: its key in the table.
 
 
-def mismatches(own: Config, wanted: Config) -> list[Mismatch]:
-    """All that differs, with the vital mismatches first."""
-    found = list(_in_settings(own, wanted))
+def mismatches(own: Config, wanted: Config, release: Version | None = None) -> list[Mismatch]:
+    """All that differs, with the vital mismatches first. `release` reads both files, and decides some defaults."""
+    found = list(_in_settings(own, wanted, release))
     if own.layout is not wanted.layout:
         found += _in_layouts(own.layout, wanted.layout)
     return sorted(found, key=lambda each: (not each.is_vital, each.own is None))
@@ -57,10 +59,15 @@ def _is_compared(key: str) -> bool:
     return key == _CONTROLLERS or GENERAL.row(key).kind is not CONTROLLER
 
 
-def _in_settings(own: Config, wanted: Config) -> Iterator[Mismatch]:
+def _in_settings(own: Config, wanted: Config, release: Version | None) -> Iterator[Mismatch]:
     mine, theirs = _meanings(own), _meanings(wanted)
     for key in dict.fromkeys([*mine, *theirs]):
         if mine.get(key) == theirs.get(key) or _are_incomparable(own.settings.get(key), wanted.settings.get(key)):
+            continue
+        row = GENERAL.row(key)
+        defaults = map(row.kind.meaning, defaults_of(row.name, release))
+        may_be_default = (key in mine) != (key in theirs) and (mine.get(key) or theirs.get(key)) in defaults
+        if may_be_default and release:
             continue
         own_lines, wanted_lines = _lines_for(own, key), _lines_for(wanted, key)
         wanted_values = {each.value for each in wanted_lines}
@@ -71,7 +78,7 @@ def _in_settings(own: Config, wanted: Config) -> Iterator[Mismatch]:
             own=next(iter(wrong_lines), None),
             wanted=next(iter(wanted_lines), None),
             description=f"{_written(own_lines, name)} in place of {_written(wanted_lines, name)}",
-            is_vital=GENERAL.row(key).agreement is Agreement.REQUIRED and not differs_in_backups_only,
+            is_vital=row.agreement is Agreement.REQUIRED and not differs_in_backups_only and not may_be_default,
             key=key,
         )
 

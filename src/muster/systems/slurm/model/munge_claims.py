@@ -40,6 +40,10 @@ def _of_munged(setup: Setup, munge: Munge) -> Iterator[Claim[PathUse]]:
             use = use._replace(if_absent=IfAbsent.GOES_ON)
         if path.startswith("/"):
             yield Claim(use, (path,), "munged", Written(option, options[option], "") if option else None)
+    if not setup.is_copy:
+        yield Claim(
+            PathUse(Node.DIRECTORY, "x", user=munge.user, if_absent=IfAbsent.GOES_ON), (munged.DEVICES,), "munged"
+        )
     if munge.library:
         yield Claim(PathUse(Node.FILE, user=munge.user), (munge.library,), "munge")
 

@@ -1,7 +1,7 @@
 """A slurm.conf that Slurm refuses, that is missing, or that differs between hosts."""
 
-from collections.abc import Hashable, Iterator
-from functools import cache
+from collections.abc import Callable, Hashable, Iterator
+from functools import cache, partial
 
 from muster.formats.etc_hosts import is_ipv4
 from muster.formats.slurm.settings import GENERAL
@@ -163,7 +163,9 @@ def _drift(slurm: Slurm, installation: Installation) -> Iterator[Finding]:
     stopped = _stopped_by_own_fault(slurm, members)
     members = [each for each in members if each.host not in stopped]
     configs = {each.host: each.config for each in members if each.config and each.config.is_whole}
-    first_alike = _first_alike(list(dict.fromkeys(configs.values())))
+    releases = {version and version[:2] for version in map(slurm.version, configs)}
+    compare = cache(partial(mismatches, release=releases.pop() if len(releases) == 1 else None))
+    first_alike = _first_alike(list(dict.fromkeys(configs.values())), compare)
 
     def vote_of(host: Host) -> Hashable:
         if host in configs:
@@ -173,7 +175,7 @@ def _drift(slurm: Slurm, installation: Installation) -> Iterator[Finding]:
         return NoVote.ABSTAINS if is_refused else NoVote.UNREAD
 
     question = slurm.peers.question(installation, "slurm.conf", "a host with a slurm.conf", vote_of)
-    compare, is_incomparable = cache(mismatches), cache(has_incomparable_secret)
+    is_incomparable = cache(has_incomparable_secret)
     for member in members:
         host, judged = member.host, _files_to_judge(member)
         right = decide(question, host) if judged else None
@@ -225,12 +227,12 @@ def _files_to_judge(member: Member) -> list[Config]:
     return [config for config in configs if config and config.is_whole]
 
 
-def _first_alike(configs: list[Config]) -> dict[Config, Config]:
+def _first_alike(configs: list[Config], compare: Callable[[Config, Config], list[Mismatch]]) -> dict[Config, Config]:
     """For each file, the first that has the same meaning. Past a few meanings, a file stands for itself."""
     found: dict[Config, Config] = {}
     firsts: list[Config] = []
     for config in configs:
-        found[config] = next((first for first in firsts if not mismatches(config, first)), config)
+        found[config] = next((first for first in firsts if not compare(config, first)), config)
         if found[config] is config and len(firsts) < _MOST_MEANINGS:
             firsts.append(config)
     return found
