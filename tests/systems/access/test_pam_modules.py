@@ -134,3 +134,14 @@ def test_su_without_pam_rootok_asks_slurmd_for_a_password(site):
     site.swap("c1", SU, "auth sufficient pam_rootok.so\n", "")
     job = replies(site, "bob")[0].job()
     assert (job.answer.value, job.refused_by.path) == ("no", "/etc/pam.d/common-auth")
+
+
+@pytest.mark.parametrize(
+    ("lines", "answers"),
+    [("+@admins\n+::::::/sbin/nologin\n", "yes no"), ("-@admins\n+\n", "no yes"), ("+bob::::::\n", "no yes")],
+)
+def test_compat_takes_the_users_that_passwd_names(site, lines, answers):
+    site.swap("c1", NSSWITCH, "passwd: files sss", "passwd: compat\npasswd_compat: sss")
+    site.write("c1", "/etc/netgroup", "admins (,ada,)\n")
+    site.write("c1", "/etc/passwd", lines)
+    assert logins(site, "ada", "bob") == answers

@@ -115,3 +115,10 @@ def test_show_gives_each_values_file_and_line(site, muster):
 def test_a_host_whose_slurm_conf_was_not_found_is_not_said_to_run_no_jobs(site, muster):
     status, output, _ = muster("why", "bob", "c1", site.top, "-e", "muster_slurm_conf=/etc/slurm/slurm.cnf")
     assert (status, "batch job start on c1? Unknown." in output, "slurm.cnf" in output) == (3, True, True)
+
+
+def test_sssd_starts_on_an_open_snippet_that_it_cannot_parse(site):
+    site.versions(sssd="2.10.1")
+    site.snippet("c1", "[domain/hpc]\njunk\n", "0644")
+    site.snippet("c2", "[domain/hpc]\n", "0644")
+    assert (site.ask("bob", "c1")[0], site.ask("bob", "c2")[0]) == ("yes", "no")

@@ -82,7 +82,9 @@ def _rejections(file: File, version: Optional[Version], doubts: List[str]) -> Li
     ]
     strict, lenient = _access_fault(file, version or (2, 8)), _access_fault(file, version or (2, 10))
     if strict and lenient:
-        found.append(Rejection(file.path, None, lenient, is_main or (version or (0, 0)) >= (2, 10)))
+        # From 2.10 SSSD stops on a snippet's owner or mode, which it checks only once it has parsed the snippet.
+        stops = is_main or ((version or (0, 0)) >= (2, 10) and not file.conf.problems)
+        found.append(Rejection(file.path, None, lenient, stops))
     elif strict:
         doubts.append("{} {}, which SSSD takes from 2.10 on, and its version is not known".format(file.path, strict))
     elif file.mode is None:

@@ -8,6 +8,7 @@ from muster.formats import pam
 from muster.model.host import Host
 from muster.model.terms import Answer
 from muster.systems.access.facts import PamFacts
+from muster.systems.access.model import compat_lines
 from muster.systems.access.model.identities import Identities
 from muster.systems.access.model.pam import modules
 from muster.systems.access.model.pam.call import Call
@@ -61,6 +62,7 @@ class ServiceAccess:
         self.bypass = self.sshd.bypass if self.sshd else None
         self.others = OtherStacks(host, [] if self.bypass else services, self._call, is_login)
         self.checks: list[Check] = [*identities.existence, *(self.sshd.checks() if self.sshd else ())]
+        self.checks += compat_lines.checks(host, identities, self._netgroups)
 
     @cached_property
     def doubt(self) -> str | None:

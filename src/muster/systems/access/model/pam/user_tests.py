@@ -41,6 +41,8 @@ def _is_system(call: Call) -> Condition:
     widest, narrowest = (
         at_most(_LAST_STATIC_UID) | at_most(last) & ~at_most(first - 1) for first in (min(firsts), max(firsts))
     )
+    # No directory hands out the uids that packages reserve, and a doubt about those would hang over every stock stack.
+    narrowest |= ~call.identities.is_local & at_most(max(_FIRST_SYSTEM_UIDS) - 1)
     by_release = unknown("whether pam_usertype takes the user's uid for a system account's depends on its release")
     is_nobody = call.identities.where(lambda account: account.id == _NOBODYS_UID, NOBODY)
     return is_nobody | new & narrowest | (new | widest) & by_release
