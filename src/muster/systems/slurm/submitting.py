@@ -25,7 +25,7 @@ class SlurmSubmitter(Submitter):
         serves_one = sum(portal in each.portals for each in self.system.installations) == 1
         for file in files:
             is_own = serves_one or file.value("cluster") == installation.config.name
-            if is_own and not file.erb_line and not {"submit_host", "bin_overrides"} & file.job.keys():
+            if is_own and not file.refused and not {"submit_host", "bin_overrides"} & file.job.keys():
                 yield self._origin(portal, file.value("bin"), file.value("conf"), file.value("cluster"))
 
     def _origin(
