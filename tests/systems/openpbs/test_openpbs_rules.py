@@ -1,6 +1,6 @@
 import pytest
 from systems.openpbs.sites import PBS_CONF
-from systems.torque.sites import CONFIG, EQUIV, HOME, LOCAL_ROOT, MOMS, MOUNTS
+from systems.torque.sites import ALL, CONFIG, EQUIV, HOME, LOCAL_ROOT, MOMS, MOUNTS
 
 from muster.systems.openpbs.model import OpenPbs
 
@@ -136,3 +136,10 @@ def test_a_submit_host_needs_flatuid_or_hosts_equiv_though_it_has_no_home(openpb
     openpbs.facts("head", qmgr="set server scheduling = True\n")
     assert "flatuid" in openpbs.fires("submit-host-refused", "head", EQUIV)["message"]
     openpbs.heals()
+
+
+def test_the_declared_server_is_the_one_that_pbs_conf_must_name(openpbs):
+    openpbs.facts(ALL, vars={"muster_torque_server": "head.site.test"})
+    openpbs.silent("openpbs-server-mismatch")
+    openpbs.facts("n2", vars={"muster_torque_server": "login"})
+    openpbs.fires("openpbs-server-mismatch", "n2", PBS_CONF, 3, fix="manual")

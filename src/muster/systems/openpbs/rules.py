@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from muster.model.cluster import Cluster
 from muster.model.host import short
+from muster.model.terms import Answer
 from muster.rules.findings import Finding, Severity, name_topic, rule
 from muster.rules.fixes import FixClass, manual
 from muster.systems.openpbs import directives
 from muster.systems.openpbs.model import OpenPbs, refused_entries
-from muster.systems.torque import MOM, SERVER, disable, mom_fix, rewrite, topic
+from muster.systems.torque import MOM, SERVER, Pbs, Trust, disable, mom_fix, rewrite, topic
 
 
 @rule(
@@ -74,3 +75,26 @@ def hosts_spell_the_server_alike(cluster: Cluster) -> Iterator[Finding]:
         if own and theirs and short(own.name) == short(theirs.name) and ("." in own.name) != ("." in theirs.name):
             message = f"PBS_SERVER is {own.name} here and {theirs.name} on the server, so dependencies never match."
             yield Finding(own.place, message, manual(f"set PBS_SERVER={theirs.name}"), related=[theirs.place])
+
+
+@rule("openpbs-server-mismatch", Severity.WARNING, system=OpenPbs)
+def hosts_name_the_declared_server(cluster: Cluster) -> Iterator[Finding]:
+    """pbs.conf names another server than `muster_torque_server` does.
+
+    A declared server that runs TORQUE is passed over, since one inventory may hold both.
+    """
+    openpbs = cluster.system(OpenPbs)
+    trust = Trust(openpbs)
+    others = {host for pbs in cluster.systems_of(Pbs) if pbs is not openpbs for host in pbs.servers}
+    for host, install in openpbs.installs.items():
+        declared = [each for each in trust.expected(host) if each.is_declared]
+        names = install.default_servers
+        if not declared or not names or any(cluster.names.identify(host, each.name) in others for each in declared):
+            continue
+        answer = trust.any_means(host, names, declared)
+        wanted = " and ".join(each.name for each in declared)
+        if answer is Answer.UNKNOWN:
+            host.skip_rule(f"whether {names[0].name} is {wanted} is unknown")
+        elif answer is Answer.NO:
+            message = f"pbs.conf names the server {names[0].name}, and the inventory declares {wanted}."
+            yield Finding(names[0].place, message, manual("correct pbs.conf, and restart OpenPBS"))

@@ -6,6 +6,7 @@ from muster.systems.torque.model.install import Install, Named
 from muster.systems.torque.model.mom import Mom
 from muster.systems.torque.model.pbs import MOM, SERVER, Pbs
 from muster.systems.torque.model.server import Server
+from muster.systems.torque.model.trust import Trust
 from muster.systems.torque.rules.mom_edits import disable, mom_fix, rewrite, topic
 
 __all__ = [
@@ -16,6 +17,7 @@ __all__ = [
     "Named",
     "Pbs",
     "Server",
+    "Trust",
     "compare_installs",
     "disable",
     "if_there",

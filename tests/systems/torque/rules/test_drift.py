@@ -145,3 +145,17 @@ def test_an_alias_and_an_overridden_host_are_no_difference(site):
     site.append("n1 n3 n4 n5", CONFIG, "$rcpcmd /usr/bin/scp\n$alias_server_name head\n")
     site.append("n2", CONFIG, "$rcp_cmd /usr/bin/scp\n$alias_server_name login\n$alias_server_name head\n")
     site.silent("mom-drift")
+
+
+@pytest.mark.parametrize(
+    ("settings", "line", "severity", "advice"),
+    [
+        ({"logevnt": 7}, None, "warning", "declare $logevent in its place"),
+        ({"force_overwrite": True}, None, "info", "only for MOMs that have it"),
+        ({"logevent": "soon"}, 2, "warning", "is not a number"),
+    ],
+)
+def test_a_declaration_that_the_mom_can_not_use_is_reported_and_not_written(site, settings, line, severity, advice):
+    site.version("4.2.10")
+    site.facts(MOMS, vars={"muster_torque_mom_settings": settings})
+    assert advice in site.fires("mom-drift", MOMS, CONFIG, line, severity, "manual")["fix"]["summary"]

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from muster.formats.torque.settings import SERVERS, USECP
+from muster.formats.spelling import nearest
+from muster.formats.torque.settings import SERVERS, TORQUE_MOM, USECP
 from muster.model.cluster import Cluster
 from muster.model.reference import Basis
 from muster.model.terms import Answer
@@ -15,6 +16,7 @@ from muster.systems.torque.model.pbs import MOM, Pbs, all_moms
 from muster.systems.torque.model.reference import NoMajority, Reference, Wanted
 from muster.systems.torque.model.trust import Trust
 from muster.systems.torque.rules.mom_edits import align, line_of, mom_fix, topic, why_unusable, written_key
+from muster.systems.torque.variables import MOM_SETTINGS
 
 _SYMPTOMS = {SERVERS: REJECTED, USECP: POST_JOB}
 
@@ -27,7 +29,8 @@ def moms_are_like_their_peers(cluster: Cluster, explained: Explained) -> Iterato
     host's own name and address are no difference. Load limits are compared between hosts with as
     many CPUs. A host with a known fault in a setting has no vote on it, and hosts that were not read
     count against a majority. A tie is reported and never repaired. A host with fewer than two peers
-    is compared with all MOMs, as advice.
+    is compared with all MOMs, as advice. A declared directive that the MOM does not have is reported too: as
+    advice, if another release has it.
     """
 
     def has_known_fault(mom: Mom, key: str) -> bool:
@@ -38,6 +41,7 @@ def moms_are_like_their_peers(cluster: Cluster, explained: Explained) -> Iterato
         if mom.config is None:
             continue
         reference = references[pbs]
+        yield from _declared_in_vain(mom)
         for key in reference.keys(mom):
             if has_known_fault(mom, key):
                 continue
@@ -46,6 +50,19 @@ def moms_are_like_their_peers(cluster: Cluster, explained: Explained) -> Iterato
                 yield _tie(mom, key, wanted)
             elif wanted and wanted.meaning != reference.meaning(mom, key):
                 yield _drift(pbs, mom, key, wanted)
+
+
+def _declared_in_vain(mom: Mom) -> Iterator[Finding]:
+    for key in (f"${name}" for name in mom.host.variable(MOM_SETTINGS) or {}):
+        if not mom.knows(key):
+            is_real = TORQUE_MOM.knows(key)
+            meant = None if is_real else nearest(key, filter(mom.knows, mom.table.names()), 0.75)
+            yield Finding(
+                at=mom.at(),
+                message=f"{MOM_SETTINGS.name} declares {key}, which this MOM does not have.",
+                severity=Severity.INFO if is_real else None,
+                fix=manual(f"declare {meant} in its place" if meant else "declare it only for MOMs that have it"),
+            )
 
 
 def _describe(key: str, values: Sequence[str]) -> str:

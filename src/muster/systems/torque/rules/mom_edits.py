@@ -32,6 +32,7 @@ from muster.systems.torque.model import meaning
 from muster.systems.torque.model.mom import Mom
 from muster.systems.torque.model.pbs import Pbs
 from muster.systems.torque.model.reference import Wanted
+from muster.systems.torque.variables import MOM_SETTINGS
 
 ROLE = "torque_mom"
 _OPENPBS_ACCESS = ("$restrict_user", "$reject_root_scripts")  # The table does not list OpenPBS's own directives.
@@ -94,12 +95,15 @@ def written_key(mom: Mom, key: str) -> str:
 
 def why_unusable(mom: Mom, key: str, values: tuple[str, ...], witness: Host | None = None) -> str | None:
     """Why values would break this MOM, though they may be right for `witness`."""
+    declared = (mom.host.variable(MOM_SETTINGS) or {}).values()
     for value in values:
         usecp = mom_config.parse_usecp(value) if key == USECP else None
         if usecp and _lacks_mount(mom.host, usecp.target, witness):
             return f"{command('mount', usecp.target)} first, or output would land on the node's own disk"
         if key == SERVERS and resolve(mom.host, mom_config.server_host(value)).is_missing:
             return f"make {value} resolve first"
+        if value in declared and (bad := mom.table.row(key).kind.fault(value, mom.install.version)):
+            return f"correct the declared value, which {bad.reason}"
         if "\0" in value or mom_config.real_length(line_of(key, value)) > LINE_LIMIT:
             return "the line can't be copied as it is"
     return None
