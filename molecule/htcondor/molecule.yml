@@ -1,5 +1,5 @@
 ---
-# A real pool: a central manager that also submits, and two execute nodes.
+# A real pool under systemd: a central manager that also submits, and two execute nodes.
 prerun: false
 
 ansible:

@@ -21,5 +21,5 @@
       changed_when: true
 
     - name: Start the daemons
-      ansible.builtin.raw: setsid condor_master </dev/null >/dev/null 2>&1
+      ansible.builtin.raw: systemctl start condor
       changed_when: true

@@ -20,10 +20,10 @@ FINGERPRINT = r"hostname && find {} -printf '%p %y %m %U:%G %i %s %C@\n'"
 class Cluster:
     """The nodes that create.yml started. `cluster[name]` is a testinfra host, with root's rights."""
 
-    def __init__(self, scenario: str, directory: Path) -> None:
-        self.inventory = directory / "inventory" / "cluster.yml"
+    def __init__(self, scenario: str, directory: Path, inventory: str = "inventory/cluster.yml") -> None:
+        self.scenario, self.directory = scenario, directory
+        self.inventory = directory / inventory
         self._ssh_config = directory / "ssh_config"
-        self._scenario = scenario
         groups = yaml.safe_load(self.inventory.read_text())["cluster"]["children"]
         self.addresses: dict[str, str] = {
             name: host["ansible_host"] for group in groups.values() for name, host in group["hosts"].items()
@@ -31,7 +31,13 @@ class Cluster:
         self.names = sorted(self.addresses)
 
     def __getitem__(self, name: str) -> Host:
-        return testinfra.get_host(f"podman://muster-{self._scenario}-{name}")
+        return testinfra.get_host(f"podman://{self.container(name)}")
+
+    def container(self, name: str) -> str:
+        return f"muster-{self.scenario}-{name}"
+
+    def wait_until(self, command: str, *, on: str, seconds: int = 90) -> None:
+        self[on].check_output("timeout %s sh -c %s", str(seconds), f"until {command}; do sleep 0.3; done")
 
     def ssh(
         self, name: str, command: str, *, terminal: bool = False, user: str | None = None

@@ -17,6 +17,7 @@
         cmd: podman {{ item.list }} --quiet --filter label={{ lab_label }}
       loop:
         - {list: container ls --all, remove: container rm --force --time 0}
+        - {list: image ls, remove: image rm}
         - {list: volume ls, remove: volume rm}
         - {list: network ls, remove: network rm}
       loop_control:
