@@ -1,3 +1,4 @@
+import gc
 import shutil
 
 import pytest
@@ -6,6 +7,12 @@ from hypothesis import settings
 pytest.register_assert_rewrite("systems.torque.sites", "compare.compared")
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """What is imported by now lives to the end, so no garbage collection need go through it."""
+    gc.freeze()
+    gc.set_threshold(50_000, 10, 10)
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -65,7 +65,7 @@ def test_the_collection_works_beside_the_wheel_and_says_when_that_is_missing(mac
     check_modules_without_the_wheel(machine)
 
     run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", top, REPOSITORY, check=True)
-    install = ["install", "--no-deps", "--no-compile", "--ignore-installed", *top.glob("*.whl")]
+    install = ["install", "--no-deps", "--ignore-installed", *top.glob("*.whl")]
     run(sys.executable, "-m", "pip", "--python", machine.python, *install, check=True)
     broken = validate()
     assert broken.returncode == 2

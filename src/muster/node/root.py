@@ -5,7 +5,7 @@ import hashlib
 import os
 import posixpath
 import stat
-from typing import Callable, List, Optional
+from typing import Callable, Dict, List, Optional, Union
 
 SIZE_LIMIT = 16 * 1024 * 1024  # An /etc/hosts for 10,000 nodes is under 1 MiB.
 _LINK_LIMIT = 40  # The kernel's own.
@@ -32,10 +32,9 @@ class Root:
                 return posixpath.normpath(posixpath.join(done, *todo))
             if name in ("", "."):
                 continue
-            try:
-                target = os.readlink(self.top + done)
-            except OSError as error:
-                if error.errno == errno.ENOENT and not {"", ".", ".."} & set(todo):
+            target = self._target_of(done)
+            if isinstance(target, int):
+                if target == errno.ENOENT and not {"", ".", ".."} & set(todo):
                     return "/".join([done, *todo])  # Below what is missing there are no links.
                 continue
             links += 1
@@ -44,6 +43,13 @@ class Root:
             done = "/" if target.startswith("/") else posixpath.dirname(done)
             todo = target.split("/") + todo
         return done
+
+    def _target_of(self, path: str) -> Union[str, int]:
+        """Where a symbolic link leads. For anything else, the number of the error."""
+        try:
+            return os.readlink(self.top + path)
+        except OSError as error:
+            return error.errno or 0
 
     def real(self, path: str) -> str:
         """Where this process finds the host's `path`."""
@@ -88,3 +94,22 @@ class Root:
             return self.read(path)
         except OSError:
             return b""
+
+
+class UnchangingRoot(Root):
+    """A tree for the time of one reading, in which each link is followed once. Never write through it."""
+
+    def __init__(self, top: str) -> None:
+        super().__init__(top)
+        self._targets: Dict[str, Union[str, int]] = {}
+        self._real_paths: Dict[str, str] = {}
+
+    def _target_of(self, path: str) -> Union[str, int]:
+        if path not in self._targets:
+            self._targets[path] = super()._target_of(path)
+        return self._targets[path]
+
+    def real(self, path: str) -> str:
+        if path not in self._real_paths:
+            self._real_paths[path] = super().real(path)
+        return self._real_paths[path]

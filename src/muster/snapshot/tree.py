@@ -8,7 +8,7 @@ from typing import Any
 from muster.failure import MusterError
 from muster.formats.secrets.masking import mask_texts
 from muster.node.collect import collect
-from muster.node.root import Root
+from muster.node.root import UnchangingRoot
 from muster.snapshot import host_file
 from muster.snapshot.attachments import attach
 from muster.snapshot.copied_paths import state_paths
@@ -53,7 +53,7 @@ def read_root(host: HostRecord, path: Path, key: str) -> dict[str, bytes]:
     if not os.path.isdir(path) or not os.access(path, os.R_OK | os.X_OK):
         host.failure = f"its root, {path}, is not a directory that can be read"
         return {}
-    root = Root(host.root)
+    root = UnchangingRoot(host.root)
     stated: dict[str, Any] = {}
     host.is_copy = root.exists(host_file.PATH)
     if host.is_copy:

@@ -18,6 +18,7 @@ from muster.report.json_report import as_document
 from muster.rules.engine import all_rules, judge
 from muster.snapshot.digest_key import own_key
 from muster.snapshot.job import Job
+from muster.snapshot.records import Snapshot
 from muster.snapshot.tree import read_tree
 from muster.state import history
 
@@ -90,14 +91,17 @@ class Site:
     def facts(self, hosts, **facts):
         """Set facts in host.yml. None removes a fact."""
         for host in hosts.split():
-            merged = yaml.safe_load(self.read(host, "/host.yml")) | facts
+            merged = self._host_file(host) | facts
             self.write(
                 host, "/host.yml", yaml.safe_dump({key: each for key, each in merged.items() if each is not None})
             )
 
     def mode(self, hosts, path, access):
         for host in hosts.split():
-            self.facts(host, modes=yaml.safe_load(self.read(host, "/host.yml")).get("modes", {}) | {path: access})
+            self.facts(host, modes=self._host_file(host).get("modes", {}) | {path: access})
+
+    def _host_file(self, host):
+        return yaml.load(self.read(host, "/host.yml"), yaml.CSafeLoader)
 
     def version(self, version):
         self.facts(ALL, versions={"torque": version})
@@ -134,13 +138,13 @@ class Site:
                 host.files[f"{HOME}/{spool}"] = replace(host.files[f"{HOME}/{spool}"], kind="directory")
         return judge(Cluster(snapshot, self.job and Job("job.sh", self.job.encode())))
 
-    def report(self):
-        verdict = self.verdict()
+    def report(self, verdict=None):
+        verdict = verdict or self.verdict()
         assert verdict.own_failed_rules == [], verdict.failed
         return as_document(verdict)
 
-    def alarms(self):
-        return [each for each in self.report()["findings"] if each["severity"] != "info"]
+    def alarms(self, verdict=None):
+        return [each for each in self.report(verdict)["findings"] if each["severity"] != "info"]
 
     def unknown(self):
         return [f"{' '.join(each['hosts'])}: {each['reason']}" for each in self.report()["unknown"]]
@@ -148,7 +152,8 @@ class Site:
     def fires(self, rule, hosts, path, line=None, severity=None, fix=None):
         """Assert that this finding is the only alarm or, for advice, there is no alarm at all."""
         severity = severity or all_rules()[rule].severity
-        found = self.alarms() or [each for each in self.report()["findings"] if each["rule"] == rule]
+        verdict = self.verdict()
+        found = self.alarms(verdict) or [each for each in self.report(verdict)["findings"] if each["rule"] == rule]
         places = [(each["rule"], each["severity"], each["hosts"], each["path"], each["line"]) for each in found]
         assert places == [(rule, severity, hosts.split(), path, line)], found
         assert fix in (None, found[0]["fix"]["class"])
@@ -165,15 +170,22 @@ class Site:
         return make_plan(self.verdict(), Choice(approved))
 
     def fix(self, *approved):
-        plan = self.plan(*approved)
+        return self._fix(self.verdict(), approved)
+
+    def _fix(self, verdict, approved):
+        """Reading is most of a test's time, so the verdict's own records serve, unless they pretend to be live."""
+        plan = make_plan(verdict, Choice(approved))
         assert plan.refused == {}
-        return apply_all(plan, read_tree(self.top), Run(own_key()))
+        records = {name: host.record for name, host in verdict.cluster.inventory.items()}
+        is_on_disk = all(records[name].root for name in plan.hosts)
+        return apply_all(plan, Snapshot(records) if is_on_disk else read_tree(self.top), Run(own_key()))
 
     def heals(self):
         """Assert that one approved run of `fix` leaves no alarm, and nothing for a second run to do."""
         assert [each.refused for each in self.fix("all") if not each.is_applied] == []
-        assert self.alarms() == []
-        assert self.fix("all") == []
+        repaired = self.verdict()
+        assert self.alarms(repaired) == []
+        assert self._fix(repaired, ["all"]) == []
 
     def contents(self):
         return {path: path.read_bytes() for path in self.top.rglob("*") if path.is_file()}
