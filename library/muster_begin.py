@@ -6,7 +6,7 @@ module: muster_begin
 short_description: Let Muster's roles that follow one another share their work
 description:
   - The first task of the roles C(repair) and C(validate). A play of your own tasks does not need it.
-  - A role leaves its work to the next if nothing runs between them, and both have the same variables and keywords.
+  - A role leaves its work to the next if nothing runs between them, and both run under the same conditions.
 options:
   role:
     description: The role whose repairs are wanted. By default, those of every role.

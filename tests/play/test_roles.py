@@ -26,7 +26,7 @@ def test_the_readmes_example_fits_the_argument_spec_and_runs_on_the_demo(role, m
 
 
 @pytest.fixture
-def play(site, ansible, tmp_path):
+def play(site, ansible, tmp_path, monkeypatch):
     """Run plays on the server and one MOM. Two roles have a repair on n2."""
     site.swap("n2", CONFIG, "*:/home ", "*:/home/ ")
     site.swap("n2", HOSTS, "localhost", "localhost n2")
@@ -35,17 +35,13 @@ def play(site, ansible, tmp_path):
     (site.top / "site.yml").write_text(yaml.safe_dump(inventory))
 
     def run(plays, *options):
+        monkeypatch.setenv("ANSIBLE_DISPLAY_OK_HOSTS", "true")
         (tmp_path / "own.yml").write_text(yaml.safe_dump([{"hosts": "all", "gather_facts": False} | x for x in plays]))
         done = ansible("ansible-playbook", tmp_path / "own.yml", "-i", site.top / "site.yml", *options)
         done.plays = done.stdout.split("\nPLAY [")[1:]
         return done
 
     return run
-
-
-@pytest.fixture(autouse=True)
-def every_task_is_shown(monkeypatch):
-    monkeypatch.setenv("ANSIBLE_DISPLAY_OK_HOSTS", "true")
 
 
 def readings_and_reports(output):
@@ -57,7 +53,10 @@ def repaired(site):
 
 
 def test_four_roles_read_once_commit_once_and_report_once(site, play):
-    done = play([{"roles": ["torque_mom", "host_trust", "sssd", "slurm"]}])
+    declaring = {"role": "torque_mom", "vars": {"muster_torque_mom_settings": {"logevent": "{{ 3 + 4 }}"}}}
+    last = {"role": "slurm", "muster_slurm_settings": {"KillWait": 60}}
+    done = play([{"roles": [declaring, "host_trust", "sssd", last]}])
+    assert "$logevent 7\n" in site.read("n2", CONFIG), done.output
     assert (done.returncode, readings_and_reports(done.output), repaired(site)) == (0, (1, 1), (True, True)), (
         done.output
     )
@@ -93,3 +92,9 @@ def test_a_strategy_without_lockstep_is_refused_at_once(site, play, strategy, ro
     done = play([{"strategy": strategy, "roles": [role]}])
     assert (done.hosts_with("failed"), done.output.count("fatal:"), site.contents()) == (["head", "n2"], 1, before)
     assert (readings_and_reports(done.output), "use `strategy: linear`" in done.output) == ((0, 0), True)
+
+
+def test_the_command_passes_on_the_answer_to_a_guess_though_ansible_hides_its_tasks(site, play, muster, monkeypatch):
+    monkeypatch.setenv("ANSIBLE_DISPLAY_OK_HOSTS", "false")
+    status, _, errors = muster("check", "-i", site.top / "site.yml")
+    assert (status, errors.count("\n"), "did you mean muster_torque_server?" in errors) == (1, 1, True)

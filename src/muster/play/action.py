@@ -37,6 +37,13 @@ script.sources()
 schema.declared()
 
 
+def evaluated(templar: Any, name: str, variables: dict[str, Any]) -> Any:
+    try:
+        return templar.template(variables.get(name))
+    except AnsibleError as error:
+        raise MusterError(f"{name} can't be evaluated: {error}") from None
+
+
 class MusterAction(PipingAction):
     """A subclass declares its arguments and implements `act`. A failure there becomes one line, with no traceback."""
 
@@ -54,7 +61,7 @@ class MusterAction(PipingAction):
             is_first = self.host_name == self.variables["ansible_play_hosts_all"][0]
             return {"failed": True, "msg": refusal, "reported": not is_first}
         try:
-            with warnings_to(self._display.warning):
+            with warnings_to(lambda warning: self.directory.put("warning", warning, warning)):
                 return {"changed": False} | self.act()
         except Exception as error:
             message = describe(error)
@@ -80,10 +87,7 @@ class MusterAction(PipingAction):
         return {**defaults, **validated}
 
     def value_of(self, name: str) -> Any:
-        try:
-            return self._templar.template(self.variables.get(name))
-        except AnsibleError as error:
-            raise MusterError(f"{name} can't be evaluated: {error}") from None
+        return evaluated(self._templar, name, self.variables)
 
     def muster_variables(self, *, for_run: bool = False) -> dict[str, Any]:
         values = {name: self.value_of(name) for name in schema.select(self.variables, for_run=for_run)}
@@ -122,7 +126,15 @@ class MusterAction(PipingAction):
         settings = {name: value for name, value in self.settings.items() if not schema.declared()[name].is_secret}
         scope = Scope(groups, chosen, self.state, os.getppid(), settings)
         self.directory.put("scope", "", scope)
+        self._show_warnings()
         return scope
+
+    def _show_warnings(self) -> None:
+        """Once for all hosts. Ansible's own warnings go with a task's result, which `display_ok_hosts` may hide."""
+        for warning in self.directory.all("warning"):
+            if not self.directory.has("warning_shown", warning):
+                self.directory.put("warning_shown", warning, True)
+                self._display.display(f"[WARNING]: {printable(warning)}", constants.COLOR_WARN, stderr=True)
 
     def ask_node(self, request: Json) -> Json:
         """Run one request on the host, or through its relay. Where that fails, the answer is {"failure": why}."""

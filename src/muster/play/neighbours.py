@@ -1,11 +1,14 @@
 """Find whether another of Muster's roles comes straight after this one in a play, under the same conditions."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
 from ansible.playbook.block import Block
+
+from muster.variables.schema import declared
 
 _FIRST_ACTION = "muster_begin"
 _KEYWORDS = (
@@ -20,8 +23,16 @@ _PER_ROLE = {
 }  # fmt: skip
 
 
-def next_beginning(task: Any, variables: dict[str, Any]) -> Any:
-    """The first task of that role, if it is sure to run and would see what `task` sees. Otherwise None.
+@dataclass(frozen=True)
+class Neighbour:
+    task_id: str  # Of its first task.
+    repairs: bool
+    role: str | None  # Whose repairs it makes. None: every role's.
+    unseen: set[str]  # The variables of the earlier role's own system that the neighbour has otherwise, or lacks.
+
+
+def neighbour_of(task: Any, variables: dict[str, Any]) -> Neighbour | None:
+    """The role after that of `task`, if it is sure to run and can do the same work.
 
     A role that is included dynamically is not among the play's tasks, and so has no neighbour.
     """
@@ -35,8 +46,22 @@ def next_beginning(task: Any, variables: dict[str, Any]) -> Any:
     following = next((each for each in later if not _is_passed_over(each, own)), None)
     if following is None or not _begins_role(following) or _may_be_dropped_as_repeat(following, tasks):
         return None
-    is_alike = all(getattr(own, each) == getattr(following, each) for each in _KEYWORDS)
-    return following if is_alike and _variables_of(own) == _variables_of(following) else None
+    if any(getattr(own, each) != getattr(following, each) for each in _KEYWORDS):
+        return None
+    mine, theirs = variables_of(own), variables_of(following)
+    differing = {name for name in {*mine, *theirs} - _PER_ROLE if mine.get(name) != theirs.get(name)}
+    unseen = differing & _for_one_system(mine)
+    if differing - unseen - _for_one_system(theirs) or _directories(mine) != _directories(theirs):
+        return None
+    return Neighbour(following._uuid, following.args.get("repairs", True), theirs.get("repair_role"), unseen)
+
+
+def variables_of(task: Any, host_name: str | None = None) -> dict[str, Any]:
+    """What a task sees, unevaluated: on one host, or on all."""
+    manager = task.get_variable_manager()
+    host = manager._inventory.get_host(host_name) if host_name else None
+    found: dict[str, Any] = manager.get_vars(play=task.get_play(), host=host, task=task)
+    return found
 
 
 def _in_order(items: Iterable[Any]) -> Iterator[Any]:
@@ -69,8 +94,13 @@ def _may_be_dropped_as_repeat(task: Any, tasks: list[Any]) -> bool:
     return any(each and _begins_role(each) and each._role._role_path == task._role._role_path for each in earlier)
 
 
-def _variables_of(task: Any) -> tuple[dict[str, Any], set[Path]]:
-    """Its variables, unevaluated, and the directories that its roles are in, which decide the templates."""
-    found = task.get_variable_manager().get_vars(play=task.get_play(), task=task)
-    paths = [found["role_path"], *found.get("ansible_parent_role_paths", ())]
-    return {name: each for name, each in found.items() if name not in _PER_ROLE}, {Path(each).parent for each in paths}
+def _for_one_system(variables: dict[str, Any]) -> set[str]:
+    """The variables that say what this role is to write, and that change no other role's repairs."""
+    role = variables.get("repair_role")
+    starts = (f"muster_{role}_", *(["muster_torque_usecp"] if role == "torque_mom" else []))
+    return {name for name, each in declared().items() if name.startswith(starts) and not each.is_for_run}
+
+
+def _directories(variables: dict[str, Any]) -> set[Path]:
+    """Those that the roles are in, which decide the templates."""
+    return {Path(each).parent for each in (variables["role_path"], *variables.get("ansible_parent_role_paths", ()))}
