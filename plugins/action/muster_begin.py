@@ -17,8 +17,10 @@ class ActionModule(MusterAction):
         # Each earlier role that has left its work to this one. None stands for every role.
         earlier = self.directory.get("left_to", self._task._uuid) or []
         self.directory.clear("left_to")
-        if not earlier:
-            self.directory.clear("role_variables")
+        if earlier:
+            self.directory.put("takes_role_variables", self._task._role._uuid, True)
+        else:
+            self.directory.clear("role_variables", "takes_role_variables")
         if not self.arguments["repairs"]:
             return {"is_read": bool(earlier) and self._is_reading_current()}
         roles = [*earlier, self.arguments["role"] and f"{self.arguments['role']}"]

@@ -7,6 +7,7 @@ import yaml
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from systems.torque.sites import CONFIG, HOSTS, REPOSITORY
 
+from muster.snapshot import store
 from muster.variables.schema import declared
 
 ROLES = sorted(path.name for path in (REPOSITORY / "roles").iterdir())
@@ -52,10 +53,13 @@ def repaired(site):
     return "/home/ " not in site.read("n2", CONFIG), "localhost n2" not in site.read("n2", HOSTS)
 
 
-def test_four_roles_read_once_commit_once_and_report_once(site, play):
+def test_four_roles_read_once_commit_once_and_report_once(site, play, tmp_path):
     declaring = {"role": "torque_mom", "vars": {"muster_torque_mom_settings": {"logevent": "{{ 3 + 4 }}"}}}
     last = {"role": "slurm", "muster_slurm_settings": {"KillWait": 60}}
-    done = play([{"roles": [declaring, "host_trust", "sssd", last]}])
+    afterwards = [{"muster_collect": None}, {"muster_gather": None, "run_once": True}]
+    saved = {"muster_snapshot_file": f"{tmp_path}/snapshot"}
+    done = play([{"roles": [declaring, "host_trust", "sssd", last]}, {"tasks": afterwards, "vars": saved}])
+    assert store.load(tmp_path / "snapshot").hosts["n2"].variables == {}, "a role's variables end with the roles"
     assert "$logevent 7\n" in site.read("n2", CONFIG), done.output
     assert (done.returncode, readings_and_reports(done.output), repaired(site)) == (0, (1, 1), (True, True)), (
         done.output

@@ -26,8 +26,9 @@ class ReadingAction(MusterAction):
         host = HostRecord(
             self.host_name, groups, masked_variables(self.muster_variables(), hiding_with(lambda: self.key))
         )
-        handed_on = host.variables | (self.directory.get("role_variables", host.name) or {})  # By muster_begin.
-        host.variables = {name: value for name, value in handed_on.items() if value is not None}
+        if self._task._role and self.directory.has("takes_role_variables", self._task._role._uuid):
+            joined = host.variables | (self.directory.get("role_variables", host.name) or {})  # From muster_begin.
+            host.variables = {name: value for name, value in joined.items() if value is not None}
         host.site_variables = self._site_variables(host.variables.get(TEMPLATE_DIR.name))
         host.root = self.root_of(host.variables.pop(ROOT.name, None), self.variables.get("inventory_dir"))
         if not host.root and is_ipv4(address := f"{self.value_of('ansible_host') or host.name}"):
