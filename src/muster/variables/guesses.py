@@ -45,27 +45,15 @@ _SYNONYMS = {
 _SYSTEM_OF = {word: system for system, words in _SYSTEMS.items() for word in words.split()}
 _MEANING_OF = {word: meaning for meaning, words in _SYNONYMS.items() for word in words.split()}
 # Too many names have one of these for it to point to a variable by itself.
-_VAGUE = {
-    "file",
-    "files",
-    "dir",
-    "path",
-    "paths",
-    "host",
-    "hosts",
-    "group",
-    "size",
-    "days",
-    "extra",
-    "max",
-    "on",
-    "job",
-}
+_VAGUE = "file files dir path paths host hosts group size days extra max on job bind"
 _PREVIEW, _LIMIT = "a preview is --check, or `muster fix` without --apply", "--limit chooses the hosts"
+_NAMES = "the inventory and the hosts' addresses decide their names"
 _OPTIONS = {
     **dict.fromkeys(("dry_run", "dryrun", "check", "check_mode", "check_only", "noop", "preview"), _PREVIEW),
     **dict.fromkeys(("apply", "fix", "repair", "remediate", "auto_fix", "autofix"), _PREVIEW),
     **dict.fromkeys(("limit", "hosts", "nodes", "exclude_hosts", "skip_hosts", "ignore_hosts"), _LIMIT),
+    **dict.fromkeys(("hosts_equiv", "trusted_hosts"), "did you mean muster_torque_submit_hosts?"),
+    **dict.fromkeys(("hostname", "etc_hosts", "hosts_entries", "hosts_file", "names"), _NAMES),
     "timeout": "did you mean muster_time_limit?",
     "become": "Ansible's own ansible_become makes Muster root",
     "forks": "--forks says how many hosts are read at a time",
@@ -101,8 +89,8 @@ def _with_same_words(written: str, known: list[str]) -> list[str]:
 
 def _words_of(name: str) -> tuple[set[str], set[str]]:
     """The systems that a name speaks of, and its other words, each in the spelling that Muster uses."""
-    words = {_MEANING_OF.get(each, each) for each in name.split("_")} - _VAGUE
+    words = {_MEANING_OF.get(each, each) for each in name.split("_")} - set(_VAGUE.split())
     systems = {_SYSTEM_OF[each] for each in words if each in _SYSTEM_OF}
-    if "ldap" in words:
+    if "ldap" in words and "sssd" not in words:
         systems.add("directory")
     return systems, words - _SYSTEM_OF.keys()
