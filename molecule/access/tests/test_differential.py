@@ -66,7 +66,7 @@ def musters_answers(service, person, by_sshd):
     if by_sshd:
         return {"whole": service.trace(from_loopback(person)).answer}
     return {
-        "account": service.by_pam.answer(person),
+        "account": Answer.UNKNOWN if service.doubt else service.by_pam.answer(person),
         "whole": service.trace(person).answer,
         "password": service.others.through(service.others.auth).answer(person),
     }

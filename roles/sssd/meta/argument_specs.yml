@@ -32,6 +32,10 @@ argument_specs:
         type: list
         elements: str
         description: Users of the directory whom each host with SSSD must find.
+      muster_sssd_ask_about:
+        type: list
+        elements: str
+        description: Users whose account each host's running SSSD is asked to judge, for C(muster why).
       muster_directory_ldif:
         type: path
         description: An export of the directory, on the controller, from which to name the users affected.

@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 import subprocess
 import sys
 import time
@@ -59,6 +60,11 @@ def start_directory(order, top):
     return slapd, subprocess.check_output(["ldapsearch", *client, "-b", order["base"], "*", "memberOf"], text=True)
 
 
+def has_shell(user):
+    entry = subprocess.run(["getent", "passwd", user], capture_output=True, text=True, timeout=60).stdout.strip()
+    return bool(entry) and not entry.endswith(("/false", "/nologin"))
+
+
 def ask_pamtester(service, user, is_known, has_other_stacks):
     """sshd and su look the user up before they ask PAM. A login by key does not run the auth stack."""
     command = ["pamtester", *["-I", "rhost=127.0.0.1"] * (service == "sshd"), service, user]
@@ -109,7 +115,11 @@ def ask(config, users):
     try:
         pipes = [Path("/var/lib/sss/pipes", name) for name in ("nss", "pam")]
         wait_until(lambda: sssd.poll() is not None or all(map(Path.exists, pipes)), 12)
-        known = {user: succeeds("getent", "passwd", user) for user in users}
+        if sssd.poll() is not None and not pipes[1].exists():
+            # As on a node where SSSD has run before. With no socket at all, pam_sss takes every user for unknown.
+            with socket.socket(socket.AF_UNIX) as left_behind:
+                left_behind.bind(str(pipes[1]))
+        known = {user: has_shell(user) for user in users}
         for service, files in config["stacks"]:
             write(files)
             if "/etc/ssh/sshd_config" in files:

@@ -2,7 +2,7 @@
 
 import random
 
-from access.tests.differential import red_hat
+from access.tests.differential import red_hat, sssd_settings
 
 BASE, URI = "dc=example,dc=test", "ldap://127.0.0.1:3890"
 # By name: uid, primary gid, where the entry is, and further attributes.
@@ -60,7 +60,7 @@ def directory() -> str:
         classes = "".join(f"objectClass: {each}\n" for each in ("account", "posixAccount", "extensibleObject"))
         entries.append(
             f"dn: {dn_of(name)}\n{classes}cn: {name}\nuidNumber: {uid}\ngidNumber: {gid}\nhomeDirectory: /\n"
-            f"userPassword: lab\n{more}"
+            f"userPassword: lab\n{sssd_settings.ATTRIBUTES.get(name, '')}{more}"
         )
     for name, (gid, members) in reversed(GROUPS.items()):
         # memberUid has only the first member, so that the schema makes a difference.
@@ -130,7 +130,8 @@ def sssd_files(draw: random.Random) -> dict[str, tuple[str, int]]:
     lines += draw.choice(
         [[]] * 6 + [[f"ldap_user_search_base = ou=people,{BASE}"], ["min_id = 1000"], ["case_sensitive = false"]]
     )
-    access, files = _access_lines(draw), {}
+    lines += sssd_settings.of_domain(draw, BASE, ldap_filter(draw, 1), list(PEOPLE), list(GROUPS))
+    access, files = _access_lines(draw), dict(sssd_settings.FILES)
     if draw.random() < 0.25:
         snippet = "\n".join(["[domain/site]", *access, *["junk"] * (draw.random() < 0.2), ""])
         files["/etc/sssd/conf.d/" + draw.choice(["a.conf"] * 4 + ["a.conf.old"])] = (
@@ -138,7 +139,7 @@ def sssd_files(draw: random.Random) -> dict[str, tuple[str, int]]:
             draw.choice([0o600] * 3 + [0o644]),
         )
         access = draw.choice([[], ["access_provider = deny"]])
-    text = "\n".join([*lines, *access, ""])
+    text = "\n".join([*lines, *access, *sssd_settings.of_name_service(draw, list(PEOPLE), list(GROUPS)), ""])
     harmless = [
         ("\n", "\r\n"),
         ("\nldap", "\n  ldap"),

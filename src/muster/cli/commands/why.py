@@ -27,12 +27,13 @@ from muster.rules import presence
 from muster.rules.engine import judge
 from muster.systems.access.model.inquiry import Inquiry, Reply
 from muster.systems.access.obstacles import Obstacle, Obstacles
-from muster.systems.access.variables import LOOKUP_USERS
+from muster.systems.access.variables import ASK_ABOUT, LOOKUP_USERS
 from muster.systems.slurm import Slurm
 
 EXAMPLES = """\
 muster why alice node07 -i site.yml -e muster_directory_ldif=people.ldif
 muster why alice node07 friday.snapshot --format json"""
+_PLAIN_NAME = r"\w[\w.@-]*"
 _FILES_ONLY = " Only files were judged: whether the daemons run, and what they say, is not known."
 
 
@@ -44,7 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: Arguments) -> int:
-    cluster = Cluster(sources.read(_with_lookup(options.source, options.user)).snapshot)
+    cluster = Cluster(sources.read(_with_lookup(options.source, options.user, options.host)).snapshot)
     host = cluster.inventory.get(options.host)
     if host is None or host.record.is_skipped:
         hint = suggestion(options.host, cluster.inventory.keys() - {options.host})
@@ -80,11 +81,14 @@ def run(options: Arguments) -> int:
     return NOT_ALL_READ if Answer.UNKNOWN in answers else NO_ERRORS
 
 
-def _with_lookup(source: Source, user: str) -> Source:
-    """Have live hosts look the user up. A name that Ansible could take for a template is not sent."""
-    if source.path or not re.fullmatch(r"\w[\w.@-]*", user):
+def _with_lookup(source: Source, user: str, host: str) -> Source:
+    """Have live hosts look the user up, and this one judge the account. No name that could be a template is sent."""
+    if source.path or not re.fullmatch(_PLAIN_NAME, user):
         return source
-    return replace(source, extra_vars=(*source.extra_vars, json.dumps({LOOKUP_USERS.name: [user]})))
+    wanted: dict[str, object] = {LOOKUP_USERS.name: [user]}
+    if re.fullmatch(_PLAIN_NAME, host):
+        wanted[ASK_ABOUT.name] = f"{{{{ ['{user}'] if inventory_hostname == '{host}' else [] }}}}"
+    return replace(source, extra_vars=(*source.extra_vars, json.dumps(wanted)))
 
 
 def _add(reply: Reply, obstacles: Iterable[Obstacle]) -> None:

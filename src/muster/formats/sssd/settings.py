@@ -69,6 +69,8 @@ _ROWS_THAT_CONTROL_ACCESS = (
     _peers_share("ldap_search_base", SEARCH_BASES),
     _peers_share("ldap_user_search_base", SEARCH_BASES),
     _peers_share("ldap_group_search_base", SEARCH_BASES),
+    _peers_share("ldap_user_search_filter"),
+    _peers_share("ldap_group_search_filter"),
     _peers_share("ldap_schema", Choice("rfc2307 rfc2307bis ipa ad")),
     _peers_share("ldap_user_name"),
     _peers_share("ldap_user_object_class"),
@@ -80,6 +82,7 @@ _ROWS_THAT_CONTROL_ACCESS = (
     _peers_share("filter_users", NAMES_IN_ANY_CASE, "root"),
     _peers_share("use_fully_qualified_names", BOOLEAN, "false"),
     _peers_share("case_sensitive"),
+    _peers_share("override_shell", TEXT),
     # Which ids they get. Files on a shared disk have the wrong owners where these differ.
     _all_share("ldap_id_mapping", BOOLEAN),
     _all_share("ldap_idmap_range_min", default="200000"),

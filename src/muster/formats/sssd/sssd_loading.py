@@ -95,8 +95,7 @@ def _rejections(file: File, version: Optional[Version], doubts: List[str]) -> Li
 def _access_fault(file: File, version: Version) -> Optional[str]:
     if file.mode is not None and not _takes_mode(file.mode, version):
         return "has mode {:04o}".format(file.mode)
-    # Builds of 2.9 that run as the user sssd take its files too.
-    owners = (None, "root", "sssd") if version >= (2, 9) else (None, "root")
+    owners = (None, "root", "sssd") if version >= (2, 10) else (None, "root")
     if file.owner not in owners:
         return "is owned by {}".format(file.owner)
     return None if file.group in owners else "has the group {}".format(file.group)

@@ -11,6 +11,7 @@ from .. import identities, machine, programs
 from ..running import asking, ports
 from ..survey import Json, Survey
 from ..waiting import within_time
+from . import sssd_verdicts
 
 ONLINE, LOOKUPS = "sssd_online", "sssd_lookups"
 _PIPES = "/var/lib/sss/pipes/private/"
@@ -30,6 +31,7 @@ def ask_about_sssd(survey: Survey, sections: Sections) -> None:
     domains = {name[len(prefix) :]: options for name, options in sections.items() if name.startswith(prefix)}
     if programs.find("getent"):
         survey.ask(LOOKUPS, lambda seconds: _look_up(survey, seconds))
+    sssd_verdicts.ask(survey, domains)
     survey.ask(ONLINE, lambda seconds: _online(domains, seconds))
 
 

@@ -93,7 +93,8 @@ def _has_socket(survey: Survey, responder: str) -> bool:
     """A copy may have the link without the unit that it leads to."""
     directory, name = posixpath.split(_SOCKET.format(responder))
     tops = (directory, directory.replace("/etc/", "/usr/lib/"), "/etc/systemd/system/sockets.target.wants")
-    return any(name in survey.root.names_in(each) for each in tops)
+    is_masked = survey.root.real("/etc/systemd/system/" + name) == survey.root.real("/dev/null")
+    return not is_masked and any(name in survey.root.names_in(each) for each in tops)
 
 
 def _look_at_domain(survey: Survey, options: Mapping[str, str], facts: Json) -> None:

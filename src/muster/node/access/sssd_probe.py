@@ -33,6 +33,8 @@ def probe(survey: Survey) -> None:
     daemon = programs.find("sssd") if survey.root.is_live else None
     merged = sssd_loading.load(files, None).sections.items()
     sections = {name: {key: each.value for key, each in options.items()} for name, options in merged}
+    if sections.get("nss", {}).keys() & {"allowed_shells", "vetoed_shells"}:
+        survey.read("/etc/shells")
     logins_now.ask_about_sssd(survey, sections)
     is_packaged = daemon is None or daemon.startswith(("/usr/sbin/", "/usr/bin/", "/sbin/"))
     survey.facts["sssd"] = {"are_needs_recorded": True, **sssd_needs.look_into(survey, sections, is_packaged)}

@@ -63,6 +63,7 @@ ACCESS_FILTER = Variable("muster_sssd_access_filter", _filter)
 SETTINGS = Variable("muster_sssd_settings", _settings, is_secret=True, syntax=Syntax(is_public=lambda name: True))
 DOMAIN = Variable("muster_sssd_domain", text)
 LOOKUP_USERS = Variable("muster_sssd_lookup_users", words)
+ASK_ABOUT = Variable("muster_sssd_ask_about", words)
 JOB_ACCESS = Variable("muster_sssd_job_access", _job_access)
 
 LDIF = Variable("muster_directory_ldif", text, acts_on_controller=True)

@@ -15,6 +15,7 @@ from muster.snapshot.attachments import Attacher, Fetched
 from muster.snapshot.records import Snapshot
 from muster.systems.access import variables
 from muster.systems.access.attachments.directory_sources import Entry, Lookup, Unusable, look_up, read_ldif
+from muster.systems.access.model.users.groups import IS_CUT
 from muster.variables.schema import Variable
 
 NAME, IN_A_TREE = "directory", "directory.ldif"
@@ -22,9 +23,18 @@ LARGEST_EXPORT = 512 * 1024 * 1024
 
 _ALWAYS = """objectclass uid samaccountname uidnumber gidnumber loginshell memberof
     member uniquemember memberuid shadowexpire host authorizedservice nisnetgrouptriple membernisnetgroup"""
+_OF_ACTIVE_DIRECTORY = "objectsid primarygroupid grouptype useraccountcontrol accountexpires"
+_OF_FREEIPA = """nsaccountlock fqdn ipaenabledflag accessruletype
+    usercategory memberuser hostcategory memberhost servicecategory memberservice"""
+_HBAC_CLASSES = frozenset({"ipahbacrule", "ipahbacservice", "ipahbacservicegroup", "ipahost", "ipahostgroup"})
+# FreeIPA keeps a second copy of each account in the first, and those who have left or not yet come in the other.
+_NO_ACCOUNTS = ("cn=compat", "cn=provisioning")
 _NEVER = re.compile(r"passw|secret|key|hash|unicodepwd|pwdhistory|credential|token|otp|pkcs|krb.*data|dbcspwd")
-_IN_A_FILTER = re.compile(r"(?:^|[(=?])\s*([a-z][a-z0-9-]*)(?=[~<>]?=)")
-_MAPPED = re.compile(r"ldap_user_(?:name|authorized_\w+|shadow_expire)\W+([a-z][a-z0-9-]*)")
+_IN_A_FILTER = re.compile(r"(?:^|[(=?])\s*([a-z][a-z0-9-]*)(?=[~<>]?=|:[0-9.]+:=)")
+_MAPPED = re.compile(
+    r"ldap_(?:user_(?:name|authorized_\w+|shadow_expire|shell|[ug]id_number|ad_\w+)|group_name|ns_account_lock)"
+    r"\W+([a-z][a-z0-9-]*)"
+)
 
 
 def fetch(snapshot: Snapshot, top: Path | None) -> Fetched | None:
@@ -74,21 +84,27 @@ def _wanted(snapshot: Snapshot) -> set[str]:
         name for text in texts if re.search("filter|[?]", text.lower()) for name in _IN_A_FILTER.findall(text.lower())
     }
     named.update(name for text in texts for name in _MAPPED.findall(text.lower()))
-    return {*_ALWAYS.split(), *(name for name in named if not _NEVER.search(name))}
+    usual = f"{_ALWAYS} rhost {_OF_ACTIVE_DIRECTORY} {_OF_FREEIPA}".split()
+    return {*usual, *(name for name in named if not _NEVER.search(name))}
 
 
 def _packed(entries: Iterable[Entry], wanted: set[str]) -> bytes:
-    users, groups = [], []
+    users, groups, hbac = [], [], []
+    wanted = wanted | {IS_CUT}
     for name, attributes in entries:
         classes = " ".join(attributes.get("objectclass", [])).lower()
         kept: dict[str, Any] = {key: values for key, values in attributes.items() if key in wanted and values}
-        if "group" in classes and "posixaccount" not in classes:
+        if not _HBAC_CLASSES.isdisjoint(classes.split()):
+            hbac.append(kept | {"dn": [name], "cn": attributes.get("cn", [])})
+        elif "group" in classes and "posixaccount" not in classes:
             groups.append(kept | {"dn": [name], "cn": attributes.get("cn", [])})
         elif kept.keys() & {"uid", "samaccountname"} and "computer" not in classes:
             users.append(kept | {"dn": [name]})
+    if any(",cn=accounts," in each["dn"][0].lower() for each in users):
+        users = [each for each in users if not any(f",{part}," in each["dn"][0].lower() for part in _NO_ACCOUNTS)]
     if not users:
         raise Unusable("it has no users")
-    return json.dumps({"users": users, "groups": groups}, indent=0, sort_keys=True).encode()
+    return json.dumps({"users": users, "groups": groups, "hbac": hbac}, indent=0, sort_keys=True).encode()
 
 
 DIRECTORY = Attacher(NAME, fetch)

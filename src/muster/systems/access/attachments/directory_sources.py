@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from muster.systems.access.model.users.groups import IS_CUT
 from muster.user_text import encoding_of
 
 Entry = tuple[str, dict[str, list[str]]]  # Attributes in lower case.
@@ -13,7 +14,8 @@ Entry = tuple[str, dict[str, list[str]]]  # Attributes in lower case.
 _SECONDS, _PAGE = 15, 500
 _ACCOUNTS = (
     "(|(objectClass=posixAccount)(objectClass=person)(objectClass=posixGroup)(objectClass=groupOfNames)"
-    "(objectClass=groupOfUniqueNames)(objectClass=group))"
+    "(objectClass=groupOfUniqueNames)(objectClass=group)(objectClass=ipaHBACRule)(objectClass=ipaHost)"
+    "(objectClass=ipaHBACService))"
 )
 
 
@@ -99,11 +101,28 @@ def _bad_line(record: list[bytes]) -> int:
 
 
 def _lowered(attributes: Mapping[str, list[Any]]) -> dict[str, list[str]]:
+    """Active Directory gives a long list in ranges, as `member;range=0-1499`. The last one ends in *."""
     merged: dict[str, list[str]] = {}
-    for name, values in attributes.items():
-        texts = (each if isinstance(each, str) else each.decode("utf-8", "replace") for each in values)
-        merged.setdefault(name.lower(), []).extend(filter(None, texts))
+    ranges = []
+    for written, values in attributes.items():
+        name, _, part = written.lower().partition(";range=")
+        ranges += [part] if part and name == "member" else []
+        texts = map(_sid if name == "objectsid" else _text, values)
+        merged.setdefault(name, []).extend(filter(None, texts))
+    if ranges and not (any(each.startswith("0-") for each in ranges) and any(each.endswith("*") for each in ranges)):
+        merged[IS_CUT] = ["true"]
     return merged
+
+
+def _text(value: str | bytes) -> str:
+    return value if isinstance(value, str) else value.decode("utf-8", "replace")
+
+
+def _sid(value: str | bytes) -> str:
+    from ldap3.protocol.formatters.formatters import format_sid
+
+    data = value.encode() if isinstance(value, str) else value
+    return _text(data if data.startswith(b"S-") else format_sid(data))
 
 
 def look_up(lookup: Lookup, attributes: set[str]) -> Iterator[Entry]:

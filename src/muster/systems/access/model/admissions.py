@@ -6,8 +6,10 @@ from muster.model.cluster import Cluster
 from muster.systems.access.model.host_access import HostAccess, ServiceAccess
 from muster.systems.access.model.overview import Access
 from muster.systems.access.model.sssd.config import Domain
-from muster.systems.access.model.sssd.options import ACCESS, FILTER, LISTS, PROVIDER
+from muster.systems.access.model.sssd.options import ACCESS, AD_FILTER, FILTER, LISTS, PROVIDER
 from muster.systems.access.model.sssd.providers import admits
+from muster.systems.access.model.sssd.server_rules import is_left_to_server
+from muster.systems.access.model.sssd.shells import lacks_own_shell
 from muster.systems.access.model.system import Sssd
 from muster.systems.access.model.users.conditions import Condition
 from muster.systems.slurm import Slurm
@@ -61,7 +63,7 @@ def _describe(access: Access, service: ServiceAccess) -> str:
     identities = service.identities
 
     def differ(passed: Condition, failed: Condition) -> bool:
-        found = access.difference(passed, failed, identities.is_local)
+        found = access.difference(passed & ~lacks_own_shell(), failed, identities.is_local)
         return found.exists or found.is_open
 
     if identities.failure:
@@ -83,4 +85,8 @@ def _rule(domain: Domain, service: ServiceAccess) -> str:
         return " and ".join(domain.value(FILTER) if rule == "filter" else f"the {rule} rule" for rule in domain.rules)
     if domain.provider == "simple":
         return ", ".join(f"{key} = {domain.value(key)}" for key in LISTS if key in domain.settings)
+    if domain.provider == "ipa" and service.request.hbac is not None:
+        return f"the HBAC rules {', '.join(rule.name for rule in service.request.hbac)}"
+    if domain.provider == "ad" and not is_left_to_server(domain, service.request):
+        return domain.value(AD_FILTER) or "every user of the directory whose account is enabled"
     return f"decided on the server ({PROVIDER} = {domain.provider})"

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from muster.formats import accounts, nsswitch
 from muster.model.host import Host
-from muster.systems.access.model.identities import NO_SHELLS, NSSWITCH, PASSWD, Identities
+from muster.systems.access.model.identities import NSSWITCH, PASSWD, Identities
 from muster.systems.access.model.pam.netgroups import Netgroups
+from muster.systems.access.model.sssd.checks import Check
 from muster.systems.access.model.sssd.config import Cause
-from muster.systems.access.model.sssd.providers import Check
+from muster.systems.access.model.sssd.shells import NO_SHELLS
 from muster.systems.access.model.users.conditions import EVERYONE, NOBODY, has
 from muster.systems.access.model.users.traits import NAME, Match
 

@@ -3,6 +3,7 @@
 from muster.formats import nsswitch
 from muster.model.host import Host
 from muster.systems.access.model.sssd.config import Config, Domain
+from muster.systems.access.model.sssd.lookups import maps_ids
 from muster.systems.access.model.users.directory import Directory
 
 
@@ -16,6 +17,6 @@ def hidden_uid(host: Host, config: Config, directory: Directory, name: str) -> i
 
 def _takes_uids_as_they_are(domain: Domain) -> bool:
     """Otherwise SSSD computes the uid, reads another attribute, or serves the user under a longer name."""
-    is_mapped = domain.flag("ldap_id_mapping", domain.value("id_provider") == "ad")
+    is_mapped = maps_ids(domain)
     is_renamed = domain.flag("use_fully_qualified_names") or "ldap_user_name" in domain.settings
     return domain.has_directory and not (is_mapped or is_renamed or "ldap_user_uid_number" in domain.settings)

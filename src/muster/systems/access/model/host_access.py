@@ -16,8 +16,8 @@ from muster.systems.access.model.pam.netgroups import Netgroups
 from muster.systems.access.model.pam.other_stacks import OtherStacks
 from muster.systems.access.model.pam.stack import Outcome, Stack, State, Step, advance, endings
 from muster.systems.access.model.sshd import Sshd
+from muster.systems.access.model.sssd.checks import Check, Request
 from muster.systems.access.model.sssd.config import Cause, Config
-from muster.systems.access.model.sssd.providers import Check, Request
 from muster.systems.access.model.users.conditions import (
     EVERYONE,
     NOBODY,
@@ -61,7 +61,9 @@ class ServiceAccess:
         self.sshd = Sshd(host, identities, directory) if is_login else None
         self.bypass = self.sshd.bypass if self.sshd else None
         self.others = OtherStacks(host, [] if self.bypass else services, self._call, is_login)
-        self.checks: list[Check] = [*identities.existence, *(self.sshd.checks() if self.sshd else ())]
+        of_sshd = self.sshd.checks() if self.sshd else []
+        of_sshd = [each._replace(passes=identities.by_names_shown(each.passes)) for each in of_sshd]
+        self.checks: list[Check] = [*identities.existence, *of_sshd]
         self.checks += compat_lines.checks(host, identities, self._netgroups)
 
     @cached_property
@@ -112,7 +114,10 @@ class ServiceAccess:
 
     def outcomes(self, step: Step) -> list[Outcome]:
         if step not in self._outcomes:
-            self._outcomes[step] = modules.outcomes(self._call(step))
+            found = modules.outcomes(self._call(step))
+            if step.module != "pam_sss":
+                found = [each._replace(when=self.identities.by_names_shown(each.when)) for each in found]
+            self._outcomes[step] = found
         return self._outcomes[step]
 
     def _call(self, step: Step) -> Call:
@@ -206,8 +211,8 @@ class HostAccess:
     """Whom a host admits, for a login and for a job's start."""
 
     def __init__(
-        self, host: Host, config: Config | None, hostname: str, today: int, directory: Directory | None
+        self, host: Host, config: Config | None, login: Request, job: Request, directory: Directory | None
     ) -> None:
         self.identities = Identities(host, config)
-        self.login = ServiceAccess(host, self.identities, Request(LOGIN, hostname, today), directory)
-        self.job = ServiceAccess(host, self.identities, Request(JOB, hostname, today), directory)
+        self.login = ServiceAccess(host, self.identities, login, directory)
+        self.job = ServiceAccess(host, self.identities, job, directory)

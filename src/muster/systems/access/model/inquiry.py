@@ -2,15 +2,21 @@
 
 from dataclasses import dataclass, field
 
+from muster.model import running
 from muster.model.cluster import Cluster
 from muster.model.host import Host
 from muster.model.scheduler import UserRoute, schedulers_running_jobs_on
 from muster.model.terms import Answer, Place, as_text
-from muster.systems.access.model.host_access import ServiceAccess
+from muster.node.access import sssd_verdicts
+from muster.systems.access.model.host_access import LOGIN, ServiceAccess
 from muster.systems.access.model.jobs import Jobs, audience
+from muster.systems.access.model.sssd.config import Cause
+from muster.systems.access.model.sssd.names import QUALIFIED, unqualified
 from muster.systems.access.model.system import Sssd
-from muster.systems.access.model.users.conditions import Person
+from muster.systems.access.model.users.conditions import NOBODY, Person, when
+from muster.systems.access.model.users.traits import Trait, spelt
 
+_ABOUT_THE_ACCOUNT = ("success", "perm_denied", "acct_expired")
 _ONLY_SOME_JOBS = (
     "This concerns jobs for which slurmd fetches the user's environment with `su -`: those with --export=NONE or a "
     "list of variables, as Open OnDemand submits them. A job with sbatch's default, --export=ALL, still runs."
@@ -30,9 +36,9 @@ class Inquiry:
     def __init__(self, cluster: Cluster, user: str, host: Host) -> None:
         self._access, self._host = cluster.system(Sssd).access, host
         self._host_access = self._access.on(host)
-        name, _, domain = user.rpartition("@")
-        is_qualified = any(each.name.lower() == domain.lower() for each in self._host_access.identities.domains)
-        self._user = name if name and is_qualified else user
+        domains = self._host_access.identities.domains
+        self._asked = user
+        self._user = next((name for each in domains if (name := unqualified(each, user)) != user), user)
         self._person = self._access.person(self._user, host)
 
     @property
@@ -43,7 +49,7 @@ class Inquiry:
     def basis(self) -> str:
         """Where the facts about the user come from."""
         access, user = self._access, self._user
-        if access.directory and access.directory.person(user):
+        if access.directory and self._person and (access.directory.person(user) or not self.is_local):
             return f"{user}'s entry is from {access.cluster.snapshot.attachments['directory'].source}."
         if user in self._host_access.identities.local:
             return f"{user} is a local account. Its password and expiry were not read."
@@ -76,6 +82,10 @@ class Inquiry:
             self._add_partitions(jobs, reply, self._person)
         return reply
 
+    def through(self, service: str) -> Reply:
+        """The answer of one PAM service, whether or not the host runs jobs."""
+        return self._through(self._host_access.login if service == LOGIN else self._host_access.job)
+
     def _job_without_pam(self) -> Reply:
         """TORQUE and HTCondor start a job without asking PAM. They need at most an account."""
         host, cluster = self._host, self._access.cluster
@@ -102,13 +112,58 @@ class Inquiry:
                 f"{host.name} was not read: {host.record.failure}" if host.record.failure else "No such user was found"
             )
             return Reply(host.name, Answer.UNKNOWN, notes=[f"{reason}."])
+        if lack := self._lack_of_domain(self._person):
+            return Reply(host.name, Answer.NO, [(host.at(*lack.place), lack.text)], host.at(*lack.place))
         trace = service.trace(self._person)
+        if trace.answer is Answer.UNKNOWN and (verdict := self._verdict(service)):
+            request = service.request._replace(verdict=verdict)
+            told = ServiceAccess(host, service.identities, request, self._access.directory)
+            trace = told.trace(self._found_by_sssd(self._person))
         chain = [(host.at(each.path, each.line), each.text) for each in trace.chain]
         refused_by = host.at(*trace.blame.place) if trace.blame and trace.answer is Answer.NO else None
-        return Reply(host.name, trace.answer, chain, refused_by, [f"Unknown, because {each}." for each in trace.doubts])
+        notes = [f"Unknown, because {each}." for each in trace.doubts]
+        if trace.answer is Answer.YES and (unseen := self._unseen_marks(service)):
+            notes.append(f"No entry of the export has {' or '.join(unseen)}, so the account is taken to be open.")
+        return Reply(host.name, trace.answer, chain, refused_by, notes)
+
+    def _unseen_marks(self, service: ServiceAccess) -> list[str]:
+        """The attributes by which SSSD tells a closed account, and that the export may have left out."""
+        directory = self._access.directory
+        if directory is None or self.is_local:
+            return []
+        asked = (each for each in service.admits_by_circumstance.questions if isinstance(each, Trait))
+        marks = {each.attribute for each in asked if each.is_of_closed_accounts}
+        return sorted(spelt(each) for each in marks if not directory.index(each))
+
+    def _lack_of_domain(self, person: Person) -> Cause | None:
+        """Why the host would not find the user by the short name that was asked about."""
+        identities = self._host_access.identities
+        if self._asked != self._user or self.is_local or not identities.uses_sssd("passwd"):
+            return None
+        knowing = [each for each in identities.domains if identities.knows(each).answer(person) is not Answer.NO]
+        if not knowing or not all(identities.names(each).needs_domain for each in knowing):
+            return None
+        return knowing[0].cause(QUALIFIED, f"this host knows the user only as {self._user}@{knowing[0].name}")
+
+    def _verdict(self, service: ServiceAccess) -> str | None:
+        """What the host's running SSSD said of the user's account."""
+        told = (running.answer(self._host, sssd_verdicts.TOPIC) or {}).get(self._asked)
+        verdict = told.get(service.request.service) if isinstance(told, dict) else None
+        return verdict if verdict in _ABOUT_THE_ACCOUNT else None
+
+    def _found_by_sssd(self, person: Person) -> Person:
+        """SSSD has judged the user's account, so the user passes whatever SSSD's lookup asks."""
+        in_sssd = self._host_access.identities.in_sssd.given(person)
+        needed = {
+            question: answer
+            for question in in_sssd.questions
+            for answer in (True, False)
+            if in_sssd & (~when(question) if answer else when(question)) is NOBODY
+        }
+        return lambda question: needed.get(question, person(question))
 
     def _add_slurms_reaction(self, jobs: Jobs, reply: Reply, person: Person) -> None:
-        if self._host_access.identities.exists.answer(person) is Answer.NO:
+        if self._host_access.identities.exists.answer(person) is Answer.NO or self._lack_of_domain(person):
             return
         fetch = jobs.slurm.environment_fetch(self._host)
         if fetch.place:

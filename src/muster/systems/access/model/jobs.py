@@ -7,11 +7,10 @@ from typing import NamedTuple
 from muster.model import users
 from muster.model.host import Host
 from muster.systems.access.model.host_access import HostAccess
-from muster.systems.access.model.identities import NO_SHELLS, Identities
+from muster.systems.access.model.identities import Identities
 from muster.systems.access.model.overview import Access, AffectedUsers
 from muster.systems.access.model.sssd.meanings import are_alike
-from muster.systems.access.model.users.conditions import EVERYONE, Condition, any_of, has, unknown
-from muster.systems.access.model.users.traits import Match
+from muster.systems.access.model.users.conditions import EVERYONE, Condition, any_of, unknown
 from muster.systems.slurm import Installation, Partition, Slurm
 
 _NARROW_LIMITS = frozenset({"AllowAccounts", "AllocNodes", "ReqResv"})  # Each keeps most users out of a partition.
@@ -98,7 +97,7 @@ class Jobs:
         found = []
         for submitter in self.submitters(installation):
             login = submitter.host_access.login
-            submits = login.admits & self._audience(partitions, node) & ~_without_shell()
+            submits = login.admits & self._audience(partitions, node)
             is_local = login.identities.is_local | node.identities.is_local
             refused = self.access.difference(submits, node.job.admits, is_local)
             is_most = self._is_most(refused, submits)
@@ -123,7 +122,3 @@ def _other_doubts(installation: Installation, partitions: tuple[Partition, ...],
     if (is_limited or is_enforced) and not is_most:
         return ["Slurm's accounts may keep them from submitting"]
     return []
-
-
-def _without_shell() -> Condition:
-    return has("loginshell", Match.LIKE, [f"*/{name}" for name in NO_SHELLS])

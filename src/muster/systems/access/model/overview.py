@@ -1,5 +1,6 @@
 """Whom each host admits, and the directory that gives those users' names."""
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Mapping
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -9,19 +10,20 @@ from muster.model.host import Host
 from muster.model.terms import Answer
 from muster.systems.access.facts import PamFacts
 from muster.systems.access.model import identities
-from muster.systems.access.model.host_access import HostAccess
+from muster.systems.access.model.host_access import JOB, LOGIN, HostAccess
 from muster.systems.access.model.pam import inputs
-from muster.systems.access.model.sssd import providers
+from muster.systems.access.model.sssd import lookups, meanings, requests, responders, shells
+from muster.systems.access.model.sssd.checks import Request
 from muster.systems.access.model.sssd.config import Config
 from muster.systems.access.model.users import directory, people
 from muster.systems.access.model.users.conditions import Condition, Person, all_of, has
 from muster.systems.access.model.users.directory import Directory
 from muster.systems.access.model.users.examples import Example, may_be_met, telling_apart
-from muster.systems.access.model.users.traits import UID, Match
+from muster.systems.access.model.users.traits import NAME, UID, Match
 from muster.variables.general import EXTRA_FILES
 
 MOST_NAMED = 5
-_OWN_FILES = ("/etc/pam.d/", "/etc/security/", identities.PASSWD, identities.GROUP, identities.NSSWITCH)
+_OWN_FILES = ("/etc/pam.d/", "/etc/security/", identities.PASSWD, identities.GROUP, identities.NSSWITCH, shells.SHELLS)
 
 
 class AffectedUsers(NamedTuple):
@@ -62,31 +64,39 @@ class Access:
         """Whom a host admits. It is worked out once for all hosts with the same files."""
         if host not in self._by_host:
             config = self._configs.get(host) or self._config_of(host)
-            hostname = (host.hostname or host.name) if _asks_hostname(config) or inputs.ask_hostname(host) else ""
+            hostname = (host.hostname or host.name) if inputs.ask_hostname(host) else ""
+            login, job = (
+                requests.completed(Request(service, hostname, self.today), host, config, self.directory)
+                for service in (LOGIN, JOB)
+            )
             listed = tuple(host.variable(EXTRA_FILES) or ())
             paths = [*access_files(host), *(path for path in host.record.files if path.startswith(listed))]
             files = tuple((path, (file := host.file(path)).content or file.kind, file.error) for path in paths)
             key = (
                 self._config_key(config),
                 files,
-                hostname,
+                login,
+                job,
+                responders.unstarted(host, config),
                 host.record.is_partial,
                 host.is_live,
                 inputs.beside_files(host),
             )
             if key not in self._by_files:
-                self._by_files[key] = HostAccess(host, config, hostname, self.today, self.directory)
+                self._by_files[key] = HostAccess(host, config, login, job, self.directory)
             self._by_host[host] = self._by_files[key]
         return self._by_host[host]
 
     @cached_property
     def export(self) -> Directory | None:
         attachment = self.cluster.snapshot.attachments.get("directory")
-        return (
-            directory.parse(self.cluster.snapshot.contents[attachment.content])
-            if attachment and attachment.content
-            else None
-        )
+        if not attachment or not attachment.content:
+            return None
+        domains = (each for config in dict.fromkeys(self._configs.values()) for each in config.domains)
+        key = "ldap_user_name"
+        named_by = Counter(each.value(key) or meanings.default(each, key) for each in domains if each.has_directory)
+        attribute = max(named_by, key=named_by.__getitem__, default=NAME).lower()
+        return directory.parse(self.cluster.snapshot.contents[attachment.content], attribute)
 
     @cached_property
     def directory(self) -> Directory | None:
@@ -94,7 +104,7 @@ class Access:
         if export := self.export:
             for config in dict.fromkeys(self._configs.values()):
                 for domain in config.domains:
-                    if domain.failure or export.users(all_of(each.passes for each in providers.known(domain))).possible:
+                    if domain.failure or export.users(all_of(each.passes for each in lookups.known(domain))).possible:
                         return export
         return None if any(each.domains for each in self._configs.values()) else export
 
@@ -123,8 +133,11 @@ class Access:
         """The user of that name. None if there is a directory, and the user is neither there nor on the host."""
         if found := self.directory and self.directory.person(name):
             return found
-        if name in self.on(host).identities.local:
+        identities = self.on(host).identities
+        if name in identities.local:
             return people.local(name)
+        if self.directory and not all(map(lookups.is_case_sensitive, identities.domains)):
+            return self.directory.person(name, is_case_sensitive=False)
         return None if self.directory else people.assumed(name)
 
     def _difference(self, passed: Condition, failed: Condition, is_local: Condition) -> AffectedUsers:
@@ -146,9 +159,5 @@ def access_files(host: Host) -> list[str]:
 
 
 def ordinary() -> Condition:
-    """Users who are no system accounts, which PAM stacks let past SSSD."""
-    return ~has(UID, Match.AT_MOST, ["999"])
-
-
-def _asks_hostname(config: Config | None) -> bool:
-    return config is not None and any("host" in domain.rules for domain in config.domains)
+    """Users who have a shell, and are no system accounts, which PAM stacks let past SSSD."""
+    return ~has(UID, Match.AT_MOST, ["999"]) & ~shells.lacks_own_shell()

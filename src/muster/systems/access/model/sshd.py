@@ -11,8 +11,8 @@ from muster.formats.sshd_config import PATH, Directive
 from muster.model.host import Host
 from muster.model.terms import Answer
 from muster.systems.access.model.identities import Identities
+from muster.systems.access.model.sssd.checks import Check
 from muster.systems.access.model.sssd.config import Cause
-from muster.systems.access.model.sssd.providers import Check
 from muster.systems.access.model.users.conditions import (
     EVERYONE,
     NOBODY,
@@ -153,20 +153,14 @@ class Sshd:
         doubt = NOBODY
         if patterns:
             exported = directory.group_names if directory else []
-            known = [*identities.local_groups, *(shown for each in exported for shown in self._as_shown(each))]
+            spellings = map(identities.names, identities.domains)
+            known = [*identities.local_groups, *(each.shown(name) for each in spellings for name in exported)]
             names += [name for name in known if any(fnmatchcase(name, each) for each in patterns)]
             if not exported and identities.uses_sssd("group"):
                 reason = "no export of the directory shows which groups match a pattern in sshd_config"
                 doubt = identities.in_sssd & unknown(reason, tuple(patterns))
             doubt |= identities.elsewhere("group", tuple(patterns))
         return (identities.in_group(names, is_by_name=True) if names else NOBODY) | doubt
-
-    def _as_shown(self, group: str) -> Iterator[str]:
-        """The name that the host has for a group of the directory."""
-        for domain in self._identities.domains:
-            usual = "false" if domain.value("id_provider") == "ad" else "true"
-            name = group.lower() if domain.value("case_sensitive", usual).lower() == "false" else group
-            yield f"{name}@{domain.name}" if domain.value("use_fully_qualified_names").lower() == "true" else name
 
     def _read(self, path: str, above: tuple[Directive, ...], depth: int) -> Iterator[_Line]:
         host, matches = self._host, above

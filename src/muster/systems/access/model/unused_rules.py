@@ -2,10 +2,10 @@
 
 from muster.systems.access.model.host_access import HostAccess
 from muster.systems.access.model.overview import Access, ordinary
-from muster.systems.access.model.sssd import providers
+from muster.systems.access.model.sssd import lookups, providers, server_rules
+from muster.systems.access.model.sssd.checks import Request
 from muster.systems.access.model.sssd.config import Domain
 from muster.systems.access.model.sssd.options import FILTER, LISTS, PROVIDER
-from muster.systems.access.model.sssd.providers import Request
 from muster.systems.access.model.users import filters
 from muster.systems.access.model.users.conditions import NOBODY, Condition, all_of
 from muster.systems.access.model.users.examples import may_be_met
@@ -39,14 +39,14 @@ def is_guarded_otherwise(access: Access, host_access: HostAccess, domain: Domain
 
 
 def _known(domain: Domain) -> Condition:
-    return all_of(check.passes for check in providers.known(domain))
+    return all_of(check.passes for check in lookups.known(domain))
 
 
 def _passes(domain: Domain, key: str) -> Condition:
-    """Who surely passes the rule. Whom the server would refuse for ad_access_filter is not known."""
+    """Who would pass the rule."""
     if key in LISTS:
         return providers.admits(providers.with_values(domain, {PROVIDER: "simple"}), Request("sshd", "", 1))
-    return filters.condition(domain.value(FILTER)) if key == FILTER else NOBODY
+    return filters.condition(domain.value(FILTER)) if key == FILTER else server_rules.ad_filter(domain)
 
 
 def _has_usual_classes(question: Question) -> bool | None:

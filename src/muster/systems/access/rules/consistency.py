@@ -14,11 +14,10 @@ from muster.model.setting_faults import Flaw, SettingFault, fault_of_name
 from muster.model.settings import Written
 from muster.rules.findings import Finding, Requirement, Severity, rule
 from muster.rules.fixes import manual
-from muster.systems.access.facts import SssdFacts
 from muster.systems.access.messages import NO_START, NO_SUCH_USER
 from muster.systems.access.model.claims import has_name_servers
 from muster.systems.access.model.identities import sources
-from muster.systems.access.model.sssd import options
+from muster.systems.access.model.sssd import options, responders
 from muster.systems.access.model.sssd.config import Config, Domain, version_of
 from muster.systems.access.model.sssd.spelling import nearest_option
 from muster.systems.access.model.system import Sssd
@@ -179,19 +178,12 @@ def needed_responders_start(cluster: Cluster) -> Iterator[Finding]:
     """
     repairs = Repairs(cluster)
     for config, hosts in repairs.sssd.hosts_by_config.items():
-        listing = config.setting("sssd", "services")
-        listed = words(listing.value) if listing else []
-        unlisted = [name for name in ("nss", "pam") if name not in listed]
-        if not unlisted or config.failure or not config.domain():
+        if config.failure or not config.domain():
             continue
         for host in hosts:
-            facts = host.facts_of(SssdFacts)
-            if facts is None or facts.sockets is None:
-                continue
-            is_proved = facts.is_installed and not host.record.is_copy
-            lacking = [name for name in unlisted if name not in facts.sockets and _is_asked(repairs, host, name)]
-            if lacking and (is_proved or len(unlisted) == 1):
-                yield _without_responder(repairs, host, config, lacking, is_proved)
+            unstarted = responders.unstarted(host, config)
+            if lacking := [name for name in unstarted.names if _is_asked(repairs, host, name)]:
+                yield _without_responder(repairs, host, config, lacking, unstarted.is_proved)
 
 
 def _is_asked(repairs: Repairs, host: Host, responder: str) -> bool:
@@ -216,4 +208,5 @@ def _without_responder(repairs: Repairs, host: Host, config: Config, lacking: li
         severity=None if is_proved else Severity.WARNING,
         fix=fix,
         follows=option_topic("services"),
+        explains=[ADMITS],
     )

@@ -14,7 +14,7 @@ from muster.rules.findings import Explained, Finding, Severity, comparison
 from muster.rules.fixes import FixClass, manual
 from muster.rules.requirements import PEERS_READ
 from muster.systems.access.messages import DENIED, OFFLINE
-from muster.systems.access.model.sssd import options, providers
+from muster.systems.access.model.sssd import lookups, options, providers
 from muster.systems.access.model.sssd.aspects import ADMISSION, BIND, SCHEMA, SERVERS, Aspect
 from muster.systems.access.model.sssd.config import Domain
 from muster.systems.access.model.system import Sssd
@@ -134,7 +134,7 @@ def _relation(own: Hashable, wanted: Hashable) -> str:
 
 def _finds_nobody(directory: Directory | None, domain: Domain, model: Domain) -> bool:
     """Whether the domain knows none of the directory's users, and would with the others' settings."""
-    own, other = (all_of(check.passes for check in providers.known(each)) for each in (domain, model))
+    own, other = (all_of(check.passes for check in lookups.known(each)) for each in (domain, model))
     return directory is not None and not directory.users(own).possible and bool(directory.users(other).sure)
 
 
@@ -146,5 +146,5 @@ def _reaches_no_server(host: Host, domain: Domain) -> bool:
 
 def _groups_differ(directory: Directory | None, domain: Domain, model: Domain) -> bool:
     names = directory.group_names[:_GROUPS_SAMPLED] if directory else []
-    pairs = ((providers.in_group(domain, [name]), providers.in_group(model, [name])) for name in names)
+    pairs = ((lookups.in_group(domain, [name]), lookups.in_group(model, [name])) for name in names)
     return directory is not None and any(directory.users(own) != directory.users(other) for own, other in pairs)

@@ -12,9 +12,10 @@ from muster.systems.access.messages import DENIED
 from muster.systems.access.model import unused_rules
 from muster.systems.access.model.sssd import providers
 from muster.systems.access.model.sssd.aspects import ADMISSION
+from muster.systems.access.model.sssd.checks import Request
 from muster.systems.access.model.sssd.config import Domain
-from muster.systems.access.model.sssd.options import EXPIRY, FILTER, LISTS, ORDER, PROVIDER
-from muster.systems.access.model.sssd.providers import SERVER_DECIDES, Request
+from muster.systems.access.model.sssd.options import AD_FILTER, EXPIRY, FILTER, LISTS, ORDER, PROVIDER
+from muster.systems.access.model.sssd.server_rules import SERVER_DECIDES, ad_filter, is_left_to_server
 from muster.systems.access.model.system import Sssd
 from muster.systems.access.model.users import filters
 from muster.systems.access.model.users.conditions import EVERYONE, NOBODY
@@ -24,7 +25,7 @@ from muster.systems.access.rules import ADMITS, LOADS, edits, option_topic
 from muster.systems.access.rules.repairs import Repairs
 from muster.systems.access.rules.wanted import Wanted, WantedValues, unused_options
 
-_PROVIDER_THAT_READS = {FILTER: "ldap", **dict.fromkeys(LISTS, "simple"), "ad_access_filter": "ad"}
+_PROVIDER_THAT_READS = {FILTER: "ldap", **dict.fromkeys(LISTS, "simple"), AD_FILTER: "ad"}
 
 
 def _has_known_fault(explained: Explained, host: Host) -> bool:
@@ -45,12 +46,13 @@ def access_rules_are_in_force(cluster: Cluster, explained: Explained) -> Iterato
     `simple_` lists need `access_provider = simple`. Where another provider was chosen in so many words,
     and not by one odd host, the finding is a warning, and only advice if that provider restricts access
     itself. It is advice too where the rule would refuse nobody, and where PAM or sshd, as with `pam_slurm`,
-    keeps out whoever it would refuse, unless the inventory or the host's peers have it in force. For the
-    `ad` and `ipa` providers, who is admitted is reported as unknown.
+    keeps out whoever it would refuse, unless the inventory or the host's peers have it in force. Where
+    group policy is enforced, or no export has FreeIPA's HBAC rules, who is admitted is reported as unknown.
     """
     repairs = Repairs(cluster)
     wanted_values = WantedValues(repairs.sssd)
     refuses_nobody = cache(partial(unused_rules.refuses_nobody, repairs.access))
+    is_left = cache(is_left_to_server)
     is_guarded = cache(partial(unused_rules.is_guarded_otherwise, repairs.access))
 
     def why_harmless(host: Host, domain: Domain, key: str) -> str:
@@ -67,7 +69,8 @@ def access_rules_are_in_force(cluster: Cluster, explained: Explained) -> Iterato
             unused = unused_options(domain)
             overrides_filter = domain.value(PROVIDER) == "permit" and FILTER in unused
             for host in hosts:
-                if domain.provider in ("ad", "ipa"):
+                host_access = repairs.access.on(host)
+                if is_left(domain, host_access.login.request) or is_left(domain, host_access.job.request):
                     host.undecided(SERVER_DECIDES.format(domain.provider))
                 if unused and not _has_known_fault(explained, host):
                     key = next((each for each in unused if not why_harmless(host, domain, each)), unused[0])
@@ -116,11 +119,12 @@ def _usual_expiry(domain: Domain) -> str:
 
 @comparison("sssd-admits-nobody", Severity.ERROR, DENIED, system=Sssd)
 def someone_is_admitted(cluster: Cluster, explained: Explained) -> Iterator[Finding]:
-    """The ldap access provider refuses every user of the directory.
+    """The ldap or ad access provider refuses every user of the directory.
 
     It does so with no `ldap_access_filter`, with the `expire` rule and no
     `ldap_account_expire_policy`, and with a filter that nothing can match, such as a `memberOf` that is
-    no DN. A filter whose group is not in the directory's export is a warning, since an export may be
+    no DN. SSSD passes over an `ad_access_filter` with a matching rule, unless `DOM:NAME:` precedes it.
+    A filter whose group is not in the directory's export is a warning, since an export may be
     partial. The repair takes the filter from the inventory, the golden host or the peers. To shut
     everyone out on purpose, use `access_provider = deny`.
     """
@@ -136,6 +140,8 @@ def someone_is_admitted(cluster: Cluster, explained: Explained) -> Iterator[Find
                 if isinstance(wanted, Wanted) and not wanted.is_advice:
                     fix = _fix_options(repairs, host, domain, wanted.values)
                     evidence = f"It should have {edits.describe(wanted.values)}. {wanted.evidence}"
+                elif key == AD_FILTER:
+                    fix = manual(f"correct the filter, and put DOM:{domain.name}: before one that has a colon in it")
                 elif key == ORDER:
                     fix = _fix_options(repairs, host, domain, {EXPIRY: _usual_expiry(domain)})
                 else:
@@ -156,6 +162,8 @@ def _why_nobody(domain: Domain, directory: Directory | None) -> tuple[str, str, 
         return PROVIDER, f"With no {FILTER}, access_provider = ldap refuses every user.", True
     if "expire" in domain.rules and EXPIRY not in domain.settings:
         return ORDER, f"With no {EXPIRY}, the expire rule refuses every user.", True
+    if domain.provider == "ad" and AD_FILTER in domain.settings and ad_filter(domain) is NOBODY:
+        return AD_FILTER, f"{AD_FILTER} has no filter that SSSD takes for this domain, so every user is refused.", True
     passes = filters.condition(domain.value(FILTER)) if domain.uses_filter else EVERYONE
     if passes is NOBODY:
         return FILTER, "No entry can match this filter, so every user is refused.", True

@@ -8,6 +8,7 @@ from muster.model.host import Host
 from muster.model.host_ranges import fold
 from muster.model.terms import Answer, each_of
 from muster.rules.findings import Explained, Finding, Severity, comparison
+from muster.rules.fixes import manual
 from muster.systems.access.facts import PamFacts
 from muster.systems.access.messages import MODULE_MISSING
 from muster.systems.access.model.host_access import HostAccess, Trace
@@ -42,6 +43,8 @@ def submitters_can_start_jobs(cluster: Cluster, explained: Explained) -> Iterato
     slurmd runs `su - USER`, which goes through PAM's account stack and so through SSSD's access rule.
     If that refuses, the job is held from Slurm 25.05, or with `no_env_cache`. Otherwise it runs with a
     bare environment, and the finding is a warning, as it is without a directory to name the users.
+    A shell such as `override_shell = /bin/false` has the same effect, and so has an HBAC rule for sshd
+    that lacks the service su-l.
     A controller that admits only admins is healthy, and so are nodes that admit only their partition's
     `AllowGroups`.
 
@@ -84,6 +87,7 @@ def _finding(jobs: Jobs, fixes: JobFixes, host: Host, refusal: JobRefusal, trace
     submitter = refusal.submitter.hosts[0]
     reaches_pam = any(each.path and "/pam.d/" in each.path for each in trace.chain)
     is_unknown_user = not reaches_pam and not jobs.access.on(host).job.doubt
+    has_account = any(each.refusal == blame for each in jobs.access.on(host).identities.shell_checks)
     admitting = [domain.where(*options.ACCESS) for domain in refusal.submitter.host_access.identities.domains]
     stack = jobs.access.on(host).job.stack
     related = [submitter.at(each.path, each.line) for each in admitting]
@@ -94,14 +98,19 @@ def _finding(jobs: Jobs, fixes: JobFixes, host: Host, refusal: JobRefusal, trace
     related += [host.at(*each.place) for each in above[-1:] if "/pam.d/" in (each.path or "")]
     if fetch.place:
         related.append(fetch.place)
-    if is_unknown_user:
+    if is_unknown_user and has_account:
+        message = (
+            "Users who can submit jobs get a shell here that runs nothing, so slurmd's `su -` can't fetch their "
+            f"environment, as it must for --export=NONE and for Open OnDemand. So {_RESULTS[fetch.holds_job]}."
+        )
+    elif is_unknown_user:
         message = "Users who can submit jobs have no account here, so their jobs can't start."
     else:
         message = (
             "Users who can submit jobs are refused here when slurmd runs `su -` to fetch their environment, as it "
             f"does for --export=NONE and for Open OnDemand. So {_RESULTS[fetch.holds_job]}."
         )
-    is_fatal = is_unknown_user or fetch.holds_job is Answer.YES
+    is_fatal = (is_unknown_user and not has_account) or fetch.holds_job is Answer.YES
     doubt = f" This is not proven: {refusal.doubt}." if refusal.doubt else ""
     return Finding(
         at=host.at(blame.path, blame.line) if blame else host.at(stack.path),
@@ -110,7 +119,7 @@ def _finding(jobs: Jobs, fixes: JobFixes, host: Host, refusal: JobRefusal, trace
         severity=None if is_fatal and not refusal.doubt else Severity.WARNING,
         symptom=fetch.symptom,
         related=related,
-        fix=fixes.fix(host, refusal),
+        fix=manual("give the users a shell, and guard sshd with PAM") if has_account else fixes.fix(host, refusal),
         follows=ADMITS,
         caused_by=[(host.name, MODULE_MISSING)],
     )

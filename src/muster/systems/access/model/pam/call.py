@@ -6,7 +6,7 @@ from muster.model.host import Host
 from muster.systems.access.model.identities import Identities
 from muster.systems.access.model.pam.netgroups import Netgroups
 from muster.systems.access.model.pam.stack import Outcome, Step, actions
-from muster.systems.access.model.sssd.providers import Request
+from muster.systems.access.model.sssd.checks import Request
 from muster.systems.access.model.users.conditions import EVERYONE, Condition, has, unknown
 from muster.systems.access.model.users.traits import NAME, Match
 

@@ -12,7 +12,6 @@ from muster.systems.access.model.pam import succeed_if, user_tests
 from muster.systems.access.model.pam.access_files import access_table, list_file
 from muster.systems.access.model.pam.call import IS_ROOT, Call, always, any_answer, success_if
 from muster.systems.access.model.pam.stack import Outcome, Step
-from muster.systems.access.model.sssd import providers
 from muster.systems.access.model.users.conditions import EVERYONE, unknown, when
 from muster.systems.access.model.users.traits import HAS_JOB
 
@@ -92,7 +91,7 @@ def _sss(call: Call) -> list[Outcome]:
     if call.step.entry.option("domains"):
         return [*found, *any_answer(call)]
     for domain in identities.domains:
-        known, checks = identities.knows(domain), providers.checks(domain, call.request)
+        known, checks = identities.knows(domain), identities.checks_to_admit(domain, call.request)
         found += [Outcome(known & ~check.passes, check.code, (check.refusal,)) for check in checks]
         found.append(Outcome(known, "success", tuple(check.approval for check in checks if check.approval)))
     return [*found, Outcome(EVERYONE, for_unknown_user)]

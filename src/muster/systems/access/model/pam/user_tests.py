@@ -93,8 +93,7 @@ def shells(call: Call) -> list[Outcome]:
 
 
 def has_shell(call: Call, listed: list[str]) -> Condition:
-    remote = unknown("the shell that SSSD gives the user is not known", tuple(listed))
-    return call.identities.where(lambda account: (account.shell or "/bin/sh") in listed, remote)
+    return call.identities.with_shell(listed)
 
 
 def wheel(call: Call) -> list[Outcome]:

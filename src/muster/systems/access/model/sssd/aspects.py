@@ -8,6 +8,7 @@ from muster.formats.settings import Agreement
 from muster.formats.sssd.servers import servers
 from muster.formats.sssd.settings import DEFAULTS_BY_SCHEMA, DOMAIN, domain_row, table
 from muster.systems.access.model.sssd import options, providers
+from muster.systems.access.model.sssd.checks import Request
 from muster.systems.access.model.sssd.config import Domain
 from muster.systems.access.model.sssd.meanings import meaning
 
@@ -37,7 +38,7 @@ def _servers_in_any_order(name: str, keys: tuple[str, ...]) -> Aspect:
 def _admitted(domain: Domain) -> Hashable:
     # The groups' names count here, and how they are found is an aspect of its own.
     bare = {key: each for key, each in domain.settings.items() if key in options.ACCESS}
-    return providers.admits(Domain(domain.name, domain.header, bare), providers.Request("sshd", "this-host", 1))
+    return providers.admits(Domain(domain.name, domain.header, bare), Request("sshd", "this-host", 1))
 
 
 def _searched(domain: Domain) -> Hashable:

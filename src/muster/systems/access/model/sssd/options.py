@@ -3,6 +3,8 @@
 PROVIDER = "access_provider"
 FILTER = "ldap_access_filter"
 ORDER = "ldap_access_order"
+AD_FILTER = "ad_access_filter"
+GPO = "ad_gpo_access_control"
 EXPIRY = "ldap_account_expire_policy"
 BIND_DN = "ldap_default_bind_dn"
 PASSWORD = "ldap_default_authtok"
@@ -10,7 +12,7 @@ PASSWORD = "ldap_default_authtok"
 ALLOW_LISTS = ("simple_allow_users", "simple_allow_groups")
 DENY_LISTS = ("simple_deny_users", "simple_deny_groups")
 LISTS = (*ALLOW_LISTS, *DENY_LISTS)
-ON_SERVER = ("ad_access_filter", "ad_gpo_access_control", "ad_gpo_implicit_deny", "ipa_access_order")
+ON_SERVER = (AD_FILTER, GPO, "ad_gpo_implicit_deny", "ipa_access_order")
 ACCESS = (FILTER, *LISTS, PROVIDER, ORDER, EXPIRY, *ON_SERVER)
 LDAP_SERVERS = ("ldap_uri", "ldap_backup_uri")
 SERVERS = (*LDAP_SERVERS, "ad_server", "ad_backup_server", "ipa_server", "ipa_backup_server")
@@ -32,6 +34,8 @@ ID_MAPPING = (
 IDENTITY = (
     "id_provider",
     *BASES,
+    "ldap_user_search_filter",
+    "ldap_group_search_filter",
     "ldap_schema",
     "ldap_user_name",
     "ldap_user_object_class",

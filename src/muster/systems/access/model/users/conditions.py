@@ -78,6 +78,15 @@ class Condition:
         """Whoever passes with every answer to the free questions."""
         return ~(~self).possibly(is_free)
 
+    def replacing(self, other: Callable[[Question], "Condition | None"]) -> "Condition":
+        """The same, with another test in place of each question that `other` has one for."""
+
+        def step(question: Question, yes: Condition, no: Condition) -> Condition:
+            test = other(question)
+            return _choose(when(question) if test is None else test, yes, no)
+
+        return self._rebuilt(step)
+
     def _rebuilt(self, step: Callable[[Question, "Condition", "Condition"], "Condition"]) -> "Condition":
         done = {EVERYONE: EVERYONE, NOBODY: NOBODY}
         for node in sorted(self.nodes(), key=lambda node: node.depth):

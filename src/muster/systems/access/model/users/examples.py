@@ -61,7 +61,9 @@ class Example:
         if question.match is Match.GROUP:
             name = dn.first_value(values[0]) if values else min(question.values)
             return f"the group {name.replace(traits.BY_GID, 'with gid ')}"
-        if not answer and (question.match is Match.AT_MOST or question.attribute == "loginshell"):
+        if question.match is Match.LIKE and question.values == {"*"} and question.attribute in _SINGLE_VALUED:
+            return None if answer else traits.spelt(question.attribute)
+        if not answer and (question.match in (Match.AT_MOST, Match.HAS_BITS) or question.attribute == traits.SHELL):
             return None
         return f"{traits.spelt(question.attribute)}={values[0] if answer else min(question.values)}"
 

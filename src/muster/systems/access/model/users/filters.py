@@ -12,6 +12,9 @@ from muster.systems.access.model.users.traits import Match
 
 LONGEST, DEEPEST, MOST_CLAUSES = 100_000, 50, 200
 
+# Active Directory's matching rules.
+_IN_CHAIN, _ALL_BITS, _ANY_BIT = (f"other 1.2.840.113556.1.4.{number} False" for number in (1941, 803, 804))
+
 _ATTRIBUTE = r"[A-Za-z0-9][A-Za-z0-9.;-]*"
 _PLAIN = re.compile(rf"\(({_ATTRIBUTE})=([^()*\\]+)\)")
 _ITEM = re.compile(r"\(\s*([^()&|!\s][^()]*)\)")
@@ -98,7 +101,7 @@ def by_library(text: str) -> Clause:
             pieces = [test.get("initial", b""), *test.get("any", []), test.get("final", b"")]
             return Clause("like", (), attribute, "*".join(glob.escape(value_of(each)) for each in pieces))
         operators = {search.MATCH_EQUAL: "=", search.MATCH_GREATER_OR_EQUAL: ">=", search.MATCH_LESS_OR_EQUAL: "<="}
-        operator = operators.get(node.tag, f"other {test.get('matchingRule')} {test.get('dnAttributes')}")
+        operator = operators.get(node.tag, f"other {test.get('matchingRule')} {bool(test.get('dnAttributes'))}")
         return Clause(operator, (), attribute, value_of(test["value"]))
 
     # ldap3 has no notion of the old escapes, nor of the filters that are always true and always false.
@@ -159,5 +162,19 @@ def _test(clause: Clause) -> tuple[Condition, Condition]:
         key = clause.operator, traits.normal(attribute, value) or dn.fold(value)
         reason = f"only the directory server knows how it matches {attribute} in this kind of test"
         true = unknown(reason, key)
-        return true, ~true & unknown(reason, ("false", key))
+        false = ~true & unknown(reason, ("false", key))
+        if (in_ad := _as_active_directory_matches(clause)) is None:
+            return true, false
+        is_ad = has("objectclass", Match.EQUALS, ["user"])
+        return is_ad & in_ad | ~is_ad & true, is_ad & ~in_ad | ~is_ad & false
     return true, ~true
+
+
+def _as_active_directory_matches(clause: Clause) -> Condition | None:
+    if clause.operator == _IN_CHAIN and clause.attribute == traits.MEMBER_OF and (group := dn.normal(clause.value)):
+        return any_of(has(each, Match.EQUALS, [group]) for each in (traits.MEMBER_OF, traits.WITHIN))
+    if clause.operator not in (_ALL_BITS, _ANY_BIT) or not re.fullmatch(r"[0-9]{1,10}", clause.value):
+        return None
+    bits = [1 << place for place in range(34) if int(clause.value) >> place & 1]
+    tests = (has(clause.attribute, Match.HAS_BITS, [str(bit)]) for bit in bits)
+    return all_of(tests) if clause.operator == _ALL_BITS else any_of(tests)

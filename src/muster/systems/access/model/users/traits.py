@@ -10,10 +10,24 @@ from typing import NamedTuple
 from muster.systems.access.model.users import dn
 
 NAME, ENTRY, MEMBER_OF, UID, GID = "uid", "dn", "memberof", "uidnumber", "gidnumber"
+SHELL = "loginshell"
+WITHIN = "within"  # No attribute: the DN of each group that the user is in, through any number of groups.
 BY_GID = "gid:"  # Before a number, it stands for the name of whichever group has that gid.
-DN_VALUED = frozenset({ENTRY, MEMBER_OF, "ismemberof", "manager", "seealso", "nsrole", "nsroledn"})
-NUMERIC = frozenset({UID, GID, "shadowexpire"})
-CASE_EXACT = frozenset({"homedirectory", "loginshell"})
+DN_VALUED = frozenset({ENTRY, MEMBER_OF, WITHIN, "ismemberof", "manager", "seealso", "nsrole", "nsroledn"})
+NUMERIC = frozenset({UID, GID, "shadowexpire", "accountexpires", "useraccountcontrol", "primarygroupid"})
+CASE_EXACT = frozenset({"homedirectory", SHELL})
+_SPELT = {WITHIN: "memberOf"} | {
+    name.lower(): name
+    for name in (
+        "memberOf",
+        "uidNumber",
+        "gidNumber",
+        "userAccountControl",
+        "accountExpires",
+        "shadowExpire",
+        "nsAccountLock",
+    )
+}
 
 
 class Match(Enum):
@@ -21,6 +35,7 @@ class Match(Enum):
     IS = auto()  # Letter for letter.
     LIKE = auto()  # As a shell pattern.
     AT_MOST = auto()
+    HAS_BITS = auto()  # All the bits of that number are set.
     UNDER = auto()
     CHILD_OF = auto()
     GROUP = auto()  # In a POSIX group of that name.
@@ -29,11 +44,18 @@ class Match(Enum):
 class GroupView(NamedTuple):
     """How a host finds a user's groups."""
 
+    served: Hashable  # The Condition that a group's entry meets if the host has that group.
+    followed: Hashable  # And the one that it meets if its members count for a group that it is in.
+    readable: Hashable = None  # Where a lookup of a group may fail on a member: the Condition of users who are safe.
     by_dn: bool = True  # From `member`, and otherwise from `memberUid`.
-    bases: tuple[str, ...] = ()
-    object_class: str = ""
     nesting: int = 2
+    name_attribute: str = "cn"
     is_case_sensitive: bool = True
+    has_gids: bool = True  # The host takes gidNumber as it is, and does not map ids.
+    has_primary_group_ids: bool = False  # As in Active Directory.
+
+    def spelt(self, name: str) -> str:
+        return name if self.is_case_sensitive else name.lower()
 
 
 @dataclass(frozen=True)
@@ -44,6 +66,7 @@ class Trait:
     match: Match
     values: frozenset[str]
     view: GroupView | None = None
+    is_of_closed_accounts: bool = False  # An export that lacks the attribute is taken to be of open accounts.
 
     def matches(self, value: str) -> bool:
         return self.matches_normal(value if self.match is Match.IS else normal(self.attribute, value) or value)
@@ -56,6 +79,8 @@ class Trait:
                 return any(fnmatchcase(value, pattern) for pattern in self.values)
             case Match.AT_MOST:
                 return is_number(value) and any(int(value) <= int(limit) for limit in self.values)
+            case Match.HAS_BITS:
+                return is_number(value) and any(int(value) & int(bits) == int(bits) for bits in self.values)
             case Match.UNDER:
                 return any(dn.is_under(value, base) for base in self.values)
             case Match.CHILD_OF:
@@ -93,7 +118,7 @@ def normal(attribute: str, value: str) -> str | None:
 
 
 def spelt(attribute: str) -> str:
-    return {MEMBER_OF: "memberOf", UID: "uidNumber", GID: "gidNumber"}.get(attribute, attribute)
+    return _SPELT.get(attribute, attribute)
 
 
 def is_number(text: str) -> bool:
