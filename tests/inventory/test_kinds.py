@@ -8,7 +8,7 @@ from muster.inventory.listing import Listing
 
 
 def test_the_systems_declare_the_choices_of_kind(muster):
-    assert "--kind {torque,slurm,scontrol,htcondor,hosts}" in muster("init", "--help")[1]
+    assert "--kind {torque,pbsnodes,slurm,scontrol,htcondor,hosts}" in muster("init", "--help")[1]
 
 
 @pytest.mark.parametrize(
@@ -36,6 +36,6 @@ def test_a_file_named_nodes_is_torques():
 def test_a_refusal_names_every_kind():
     with pytest.raises(
         MusterError,
-        match=r"a nodes file, a slurm\.conf, Slurm's list of nodes, condor_status output or a list of hosts\.",
+        match=r"a nodes file, pbsnodes output, a slurm\.conf, .*, condor_status output or a list of hosts\.",
     ):
         kinds.kind_of(Listing("some plain words\nand some more\n"))

@@ -64,7 +64,8 @@ def test_a_golden_host_with_the_other_product_is_passed_over(openpbs):
 
 def test_an_openpbs_node_in_a_torque_servers_nodes_file_is_unknown(site):
     site.facts("n2", versions=None)
-    site.write("n2", PBS_CONF, "PBS_EXEC=/opt/pbs\nPBS_SERVER=head\n")
+    site.write("n2", PBS_CONF, f"PBS_EXEC=/opt/pbs\nPBS_HOME={HOME}\nPBS_SERVER=head\n")
+    site.swap("n2", CONFIG, "$pbsserver", "$clienthost")
     assert (site.alarms(), site.unknown()) == (
         [],
         ["n2: head lists it as a node, and it has openpbs: they were not compared"],
@@ -125,6 +126,7 @@ def test_pbs_iff_must_be_setuid_unless_munge_vouches(openpbs):
     openpbs.mode("login", iff, "0755 root:root")
     openpbs.fires("path-insecure", "login", iff, fix="manual")
     openpbs.append("login", PBS_CONF, "PBS_AUTH_METHOD=munge\n")
+    openpbs.append("head", PBS_CONF, "PBS_SUPPORTED_AUTH_METHODS=resvport,munge\n")
     assert openpbs.alarms() == []
 
 

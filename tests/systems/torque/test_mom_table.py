@@ -3,8 +3,9 @@ import json
 import pytest
 from systems.torque.sites import CONFIG
 
+from muster.formats.torque.openpbs_mom import OPENPBS_MOM
 from muster.formats.torque.releases import parse_release, spell_release
-from muster.formats.torque.settings import OPENPBS_MOM, SERVERS, TORQUE_MOM
+from muster.formats.torque.settings import SERVERS, TORQUE_MOM
 
 
 @pytest.mark.parametrize(

@@ -91,4 +91,8 @@ NUMBER, POSITIVE = Number(), Number(least=1)
 HOST = Kind("host", str.lower)
 TEXT = Kind("text", _text_meaning)
 PATH, COMMAND = Path(), Path(takes_arguments=True)
-TEXTS = (TEXT, PATH, COMMAND)  # These often hold a path, or the host's own name.
+
+
+def is_text(kind: Kind) -> bool:
+    """Such a value often holds a path, or the host's own name."""
+    return kind.name in (TEXT.name, PATH.name)

@@ -24,6 +24,7 @@ class Entry(NamedTuple):
     comment: str
     is_overflow: bool  # Read from past the limit of a long line.
     is_cut: bool  # The limit fell inside this entry.
+    path: str = ""  # Its file, where that is not the config itself.
 
     @property
     def key(self) -> str:

@@ -6,6 +6,7 @@ from ..settings import Table
 from ..shell_variables import ShellVariables
 from ..versions import Version
 from . import mom_config, settings
+from .openpbs_mom import OPENPBS_MOM
 
 PBS_CONF = "/etc/pbs.conf"
 
@@ -17,7 +18,7 @@ class Product(NamedTuple):
 
 
 TORQUE = Product("torque", settings.TORQUE_MOM, mom_config.line_limit)
-OPENPBS = Product("openpbs", settings.OPENPBS_MOM, lambda release: None)
+OPENPBS = Product("openpbs", OPENPBS_MOM, lambda release: None)
 
 
 def identify(pbs_conf: ShellVariables, versions: Mapping[str, str], declared_version: Optional[str]) -> Product:

@@ -1,4 +1,4 @@
-"""The tables of settings for TORQUE's pbs_mom and OpenPBS's pbs_mom.
+"""The table of settings for TORQUE's pbs_mom.
 
 TORQUE's rows come from the list of directives in each release branch, and from the changelog for
 releases that have no branch. Where a backport is possible, the earliest release stands, and a series
@@ -133,22 +133,15 @@ _DIRECTIVES = (
 )
 
 # A line with no `$` is a static resource, and may have any name.
-_RESOURCES = (
+RESOURCES = (
     Setting("ncpus", TEXT, adds_up=True, agreement=Agreement.SAME_HARDWARE),
     Setting(r"(?s)(?!\$).*", TEXT, adds_up=True),
 )
 
 
-def _fold(name: str) -> str:
+def fold_name(name: str) -> str:
     """Directives ignore case, and resources don't."""
     return name.lower() if name.startswith("$") else name
-
-
-def _for_openpbs(row: Setting) -> Setting:
-    """Drop TORQUE's releases and aliases. OpenPBS names its server in pbs.conf, so $pbsserver is never copied."""
-    agreement = Agreement.NONE if row.name == SERVERS else row.agreement
-    uses = row.uses if row.name == "$tmpdir" else ()
-    return row._replace(since=(), removed=None, aliases=(), alias_of=None, agreement=agreement, uses=uses)
 
 
 def _is_above(one: str, other: str) -> bool:
@@ -163,7 +156,4 @@ _LOADS = Conflict(
 )
 
 
-TORQUE_MOM = Table(_DIRECTIVES, families=_RESOURCES, fold=_fold, conflicts=[_LOADS])
-
-# OpenPBS's own directives are not listed yet. So any name passes, and one that TORQUE has too is compared alike.
-OPENPBS_MOM = Table(map(_for_openpbs, _DIRECTIVES), families=(*_RESOURCES, Setting("(?s).*", TEXT)), fold=_fold)
+TORQUE_MOM = Table(_DIRECTIVES, families=RESOURCES, fold=fold_name, conflicts=[_LOADS])

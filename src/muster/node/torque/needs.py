@@ -1,5 +1,7 @@
 """Ask about the paths and hosts that TORQUE's and OpenPBS's daemons need."""
 
+from typing import Tuple
+
 from ...formats.torque import needs, products, torque_cfg
 from ...formats.torque.mom_config import MomConfig
 from .. import machine
@@ -7,10 +9,15 @@ from ..named import look_into_settings
 from ..survey import Survey
 
 
-def look_into_needs(survey: Survey, product: products.Product, home: str, config: MomConfig, prefix: str) -> None:
+def look_into_needs(
+    survey: Survey, product: products.Product, homes: Tuple[str, str], config: MomConfig, prefix: str
+) -> None:
+    """`homes` are the server's and the MOM's, which only OpenPBS can set apart."""
+    home = homes[0]
     is_torque = product is products.TORQUE
     for path, is_program in needs.paths_to_look_at(is_torque):
-        survey.look_at(home + "/" + path, is_program)
+        for each in dict.fromkeys(homes):
+            survey.look_at(each + "/" + path, is_program)
     look_into_settings(survey, product.mom_settings, ((entry.key, entry.value) for entry in config.entries))
     if not is_torque:
         if prefix:

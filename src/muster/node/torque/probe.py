@@ -12,7 +12,7 @@ from ...formats.torque.releases import parse_release
 from .. import installed, machine, programs, units
 from ..probes.storage import follow_links
 from ..survey import Json, Survey, Watch
-from . import view
+from . import openpbs, view
 from .needs import look_into_needs
 from .torque_home import find_homes
 
@@ -33,19 +33,23 @@ _RELOAD = re.compile(rb"^(\d\d/\d\d/\d{4} \d\d:\d\d:\d\d)[^\n]*;process_hup;rese
 def probe(survey: Survey) -> None:
     pbs_conf = shell_variables.parse(survey.read(products.PBS_CONF))
     running = {name: machine.daemon(name) for name in ("pbs_mom", "pbs_server")} if survey.root.is_live else {}
+    if running and not running["pbs_server"]:
+        running["pbs_server"] = machine.daemon("pbs_server.bin")
     daemons = {name: process for name, process in running.items() if process}
     declared = survey.variables.get("muster_torque_home")
     homes = [mounts.normal(declared)] if declared else _homes_of(daemons) or find_homes(survey.root)
     is_client = pbs_conf.value("PBS_SERVER") and "1" not in map(pbs_conf.value, ("PBS_START_SERVER", "PBS_START_MOM"))
     if not homes and is_client and survey.root.exists(pbs_conf.value("PBS_EXEC") or "/opt/pbs"):
         homes = [mounts.normal(pbs_conf.value("PBS_HOME") or "/var/spool/pbs")]  # OpenPBS's commands need none there.
+    own_home = "" if declared else openpbs.mom_home_in(pbs_conf)
+    if own_home and (homes == [own_home] or (not homes and survey.root.exists(own_home))):
+        homes = [mounts.normal(pbs_conf.value("PBS_HOME") or own_home)]
     if not homes:
         return
     home = homes[0].rstrip("/")
     mom = daemons.get("pbs_mom")
     other_config = _option(mom.arguments, "-c") if mom else None
-    config_path = os.path.join(home, "mom_priv", other_config or "config")
-    facts: Json = {"home": home, "other_homes": homes[1:], "config_path": config_path}
+    facts: Json = {"home": home, "other_homes": homes[1:]}
     survey.facts["torque"] = facts
     if "pbs_mom" in units.record(survey, "pbs_mom", "pbs_server", "trqauthd", "pbs", "pbs_sched", "maui", "moab"):
         units.record_job_limits(survey)
@@ -58,8 +62,14 @@ def probe(survey: Survey) -> None:
     declared_version = survey.variables.get("muster_torque_version")
     product = products.identify(pbs_conf, versions, declared_version)
     release = parse_release(declared_version or versions.get(product.name))
+    mom_home, more = home, []
+    if product is products.OPENPBS:
+        mom_home = facts["mom_home"] = own_home or home
+        more = openpbs.read_files(survey, pbs_conf, home, mom_home)
+    config_path = facts["config_path"] = os.path.join(mom_home, "mom_priv", other_config or "config")
 
     config = mom_config.parse(survey.read(config_path, syntax=MOM_CONFIG), product.line_limit(release))
+    config = config._replace(entries=config.entries + more)
     servers = server_name.parse(survey.read(home + "/server_name")).servers
     nodes = nodes_file.parse(survey.read(home + "/server_priv/nodes")).entries
     survey.stat_with_parents(config_path)
@@ -71,16 +81,15 @@ def probe(survey: Survey) -> None:
             follow_links(survey, usecp.target)
     if nodes or "pbs_server" in daemons or pbs_conf.value("PBS_START_SERVER") == "1":
         survey.is_server = True
-    look_into_needs(survey, product, home, config, pbs_conf.value("PBS_EXEC"))
+    look_into_needs(survey, product, (home, mom_home), config, pbs_conf.value("PBS_EXEC"))
     if not survey.root.is_live:
         return
 
-    _watch(survey, home, config_path, pbs_conf.value("PBS_EXEC"))
+    _watch(survey, home, mom_home, pbs_conf.value("PBS_EXEC"))
     names = survey.names_to_resolve
     named = (*mom_config.SERVER_DIRECTIVES, "mom_host")
     names.update(mom_config.server_host(entry.value) for entry in config.entries if entry.name.lower() in named)
     names.update(server.host.strip() for server in servers)
-    names.update(pbs_conf.value(name) for name in ("PBS_SERVER", "PBS_PRIMARY", "PBS_SECONDARY", "PBS_LEAF_NAME"))
     names.update(survey.variables.get("muster_torque_server", []))
     if survey.is_server:
         names.update(node for entry in nodes for node in entry.nodes)
@@ -93,7 +102,12 @@ def probe(survey: Survey) -> None:
         for name, process in daemons.items()
     }
     names.update(daemon["hostname"] for daemon in facts["daemons"].values())
-    if "pbs_server" in daemons and not pbs_conf.value("PBS_EXEC"):
+    if product is products.OPENPBS:
+        if "pbs_server" in daemons:
+            openpbs.ask_server(survey, daemons["pbs_server"])
+        if mom and survey.reads_running_state:
+            openpbs.want_comm(survey, pbs_conf)
+    elif "pbs_server" in daemons and not pbs_conf.value("PBS_EXEC"):
         view.ask_about(survey, daemons["pbs_server"], _PROGRAM_DIRECTORIES, silence)
     elif survey.reads_running_state and not pbs_conf.value("PBS_EXEC") and not (mom and _option(mom.arguments, "-S")):
         own = [entry.value for entry in config.entries if entry.name.lower() == "pbsserver"] if mom else []
@@ -103,19 +117,20 @@ def probe(survey: Survey) -> None:
         names.add(_option(mom.arguments, "-A") or "")
         facts["daemons"]["pbs_mom"].update(
             alias=_option(mom.arguments, "-A"),
-            reloaded=_last_reload(survey, home, config_path),
+            reloaded=_last_reload(survey, mom_home, config_path),
             has_own_config=bool(other_config),
             is_replaced=machine.executable(mom.pid).endswith(" (deleted)"),
         )
 
 
-def _watch(survey: Survey, home: str, config_path: str, openpbs_prefix: str) -> None:
+def _watch(survey: Survey, home: str, mom_home: str, openpbs_prefix: str) -> None:
     """OpenPBS has one unit for all of its daemons. Each daemon has a log for each day."""
     directories = [openpbs_prefix + "/sbin"] if openpbs_prefix else _PROGRAM_DIRECTORIES
     for name, folder in _LOG_DIRECTORIES.items():
-        days = [day for day in survey.root.names_in(home + "/" + folder) if day.isdigit()]
-        logs = ["/".join([home, folder, day]) for day in days[-1:]]
-        files = [config_path] if name == "pbs_mom" and openpbs_prefix else []  # TORQUE's logs show its reloads.
+        directory = (mom_home if name == "pbs_mom" else home) + "/" + folder
+        days = [day for day in survey.root.names_in(directory) if day.isdigit()]
+        logs = [directory + "/" + day for day in days[-1:]]
+        files = [products.PBS_CONF] if openpbs_prefix else []  # A MOM's logs show when it has read its own config.
         # Why a daemon exits is often on its standard error alone, and the day's log also has its earlier runs.
         survey.watch(Watch(name, "" if openpbs_prefix else name, (), directories, logs, files, is_journal_first=True))
     if survey.is_server and not openpbs_prefix:
@@ -147,7 +162,8 @@ def _last_reload(survey: Survey, home: str, config_path: str) -> Optional[float]
     own_record = survey.state_directory + "/pbs_mom.reloaded"
     times = [os.stat(own_record).st_mtime] if os.path.exists(own_record) else []
     logs = home + "/mom_logs/"
-    since = time.strftime("%Y%m%d", time.localtime(survey.stat(config_path).get("modified", 0)))
+    configs = [config_path, *(path for path in survey.files if path.startswith(home + "/mom_priv/config.d/"))]
+    since = time.strftime("%Y%m%d", time.localtime(max(survey.stat(path).get("modified", 0) for path in configs)))
     recent = [name for name in survey.root.names_in(logs) if name[:8] >= since]
     for name in recent[:_MOST_LOGS]:
         stamps = _RELOAD.findall(survey.root.read_or_nothing(logs + name))

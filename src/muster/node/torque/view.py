@@ -2,7 +2,7 @@
 
 import os
 import re
-from typing import Dict, List, Sequence, Tuple
+from typing import Any, Dict, List, Mapping, Sequence, Tuple
 
 from .. import machine, programs
 from ..running import asking, ports
@@ -52,6 +52,11 @@ def nodes_in(output: str) -> Json:
         for name in each["names"]
     ]
     return {"nodes": nodes, ports.WANTED: ports.some_of(wishes)}
+
+
+def is_powered_down(group: Mapping[str, Any]) -> bool:
+    """TORQUE has a state of power for that, and OpenPBS a state of the node."""
+    return group["power"] not in ("", "Running") or "sleep" in group["state"].split(",")
 
 
 def want_server(survey: Survey, is_mom: bool, servers: Sequence[str]) -> None:

@@ -18,7 +18,7 @@ NO_ADDRESS = Symptom(
     "The host's own name, or PBS_LEAF_NAME, leads only to a loopback address or to none, and the daemons can't "
     "register with pbs_comm by it.",
     ("Failed to resolve address", "Invalid local hostname", "tpp_init failed", "rpp_init failed"),
-    (*NAMES, "hostname-wrong", "server-name-wrong"),
+    (*NAMES, "hostname-wrong", "openpbs-server-*"),
     ("Run pbs_hostn -v NAME, and give the name a real address in /etc/hosts.",),
 )
 NO_COMM = Symptom(
@@ -27,7 +27,7 @@ NO_COMM = Symptom(
     "A daemon lost pbs_comm, or never reached it. It is stopped, port 17001 is closed, or the two know each "
     "other by other addresses.",
     ("TPP ... Dest not found", "received noroute to dest"),
-    (*NAMES, *PORTS, *DAEMONS, "torque-server-*", "server-name-wrong"),
+    (*NAMES, *PORTS, *DAEMONS, "openpbs-server-*", "openpbs-conf-*"),
     ("Run /etc/init.d/pbs status on the server, and read comm_logs.",),
 )
 VNODE_NAME = Symptom(
@@ -35,7 +35,7 @@ VNODE_NAME = Symptom(
     _OPENPBS,
     "The node was created under another name than its MOM has for itself.",
     ("Could not find ... in vnode_list",),
-    ("hostname-wrong", "mom-not-listed", "node-*", *NAMES),
+    ("openpbs-node-name-differs", "hostname-wrong", *NAMES),
     ("Set PBS_MOM_NODE_NAME in pbs.conf, or create the node under its short hostname.",),
 )
 DEPENDENCY = Symptom(
@@ -44,7 +44,7 @@ DEPENDENCY = Symptom(
     "The job waits for another. If that one has ended, the server may not have known its own name in the other "
     "job's id: PBS_SERVER is long on one host and short on another.",
     ("Invalid Job Dependency",),
-    ("server-name-wrong", "torque-server-*", "name-disagreement", *NAMES),
+    ("openpbs-server-*", "name-disagreement", *NAMES),
     ("Compare PBS_SERVER in every pbs.conf with the suffix of the job ids.",),
 )
 DATASTORE = Symptom(
@@ -70,6 +70,6 @@ NO_CONF = Symptom(
     _OPENPBS,
     "pbs.conf is missing or unreadable, or lacks PBS_SERVER, PBS_HOME or PBS_EXEC.",
     ("PBS_HOME ... does not exist",),
-    (*PATHS, "server-name-wrong"),
+    (*PATHS, "openpbs-conf-*"),
     ("See whether PBS_CONF_FILE is set.",),
 )

@@ -5,16 +5,21 @@ from muster.systems.torque.model.claims import if_there
 from muster.systems.torque.model.install import Install, Named
 from muster.systems.torque.model.mom import Mom
 from muster.systems.torque.model.pbs import MOM, SERVER, Pbs
-from muster.systems.torque.model.server import Server
-from muster.systems.torque.model.trust import Trust
-from muster.systems.torque.rules.mom_edits import disable, mom_fix, rewrite, topic
+from muster.systems.torque.model.server import Node, Server
+from muster.systems.torque.model.trust import ExpectedServer, Trust
+from muster.systems.torque.model.view import views_of
+from muster.systems.torque.rules.mom_edits import REFUSED_CONFIG, disable, mom_fix, rewrite, topic
+from muster.systems.torque.rules.qmgr_commands import qmgr
 
 __all__ = [
     "MOM",
+    "REFUSED_CONFIG",
     "SERVER",
+    "ExpectedServer",
     "Install",
     "Mom",
     "Named",
+    "Node",
     "Pbs",
     "Server",
     "Trust",
@@ -22,6 +27,8 @@ __all__ = [
     "disable",
     "if_there",
     "mom_fix",
+    "qmgr",
     "rewrite",
     "topic",
+    "views_of",
 ]

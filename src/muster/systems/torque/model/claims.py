@@ -25,9 +25,10 @@ class Situation:
     mom_lines: tuple[Written, ...] | None = None  # None: it is no MOM.
     qsub_lines: tuple[Written, ...] = ()
     scp_targets: tuple[str, ...] = ()  # The submit hosts that output is sent back to.
+    others: tuple[Claim[Use], ...] = ()
 
     def claims(self) -> Claims:
-        return Claims.of([*self._without_settings(), *self._of_settings()])
+        return Claims.of([*self._without_settings(), *self._of_settings(), *self.others])
 
     def _without_settings(self) -> Iterator[Claim[Use]]:
         for need in self.needs:

@@ -35,7 +35,7 @@ def _default_servers(install: Install) -> dict[str, InForce]:
 
 def _mom_settings(mom: Mom) -> dict[str, InForce]:
     """All that the MOM takes from its config, the rest of a long line included."""
-    lines = (Written(entry.key, entry.value, mom.path, entry.line) for entry in mom.entries if mom.knows(entry.key))
+    lines = (mom.written(entry) for entry in mom.entries if mom.knows(entry.key))
     settings = in_force(mom.table, lines)
     for key, setting in settings.items():
         if not key.startswith("$"):  # The report gives a static resource one value, and never a list.

@@ -23,6 +23,7 @@ class PbsFacts(FactGroup):
 
     home: str
     config_path: str
+    mom_home: str | None = None  # Only for OpenPBS.
     other_homes: Sequence[str] = ()
     daemons: Mapping[str, Daemon] = field(default_factory=dict)  # Those that run, by name.
     runs_scheduler: bool | None = None  # pbs_sched. Asked only of a live server.

@@ -44,6 +44,7 @@ class Install:
         self.host = host
         self.facts = facts
         self.home = facts.home
+        self.mom_home = facts.mom_home or facts.home
         self.config_path = facts.config_path
         self.server_name_path = self.home + "/server_name"
         self.nodes_path = self.home + "/server_priv/nodes"

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Sequence
 
 from muster.formats.torque import mom_config
-from muster.formats.torque.kinds import HOST, TEXTS
+from muster.formats.torque.kinds import HOST, is_text
 from muster.formats.torque.mom_config import Entry
 from muster.formats.torque.settings import SERVERS, USECP
 from muster.model.host import OWN_NAME, Host, without_self
@@ -12,6 +12,8 @@ from muster.model.settings import InForce, Written, in_force
 from muster.systems.torque.model.install import Named
 from muster.systems.torque.model.mom import Mom
 from muster.systems.torque.model.pbs import Pbs
+
+_CLIENT_HOST = "$clienthost"  # A key of OpenPBS's alone, whose MOM trusts itself and its servers without such a line.
 
 
 def settings_of(pbs: Pbs, mom: Mom) -> dict[str, InForce]:
@@ -33,15 +35,21 @@ def meaning_of(pbs: Pbs, mom: Mom, key: str, values: Sequence[str]) -> Hashable:
     if key == USECP:
         return _usecp_meaning(mom.host, values)
     row = mom.table.row(key)
-    if row.kind is HOST:
+    if row.kind.name == HOST.name:
         values = [_host_meaning(pbs, mom.host, value) for value in values]
-    elif row.kind in TEXTS:
+        if key == _CLIENT_HOST:
+            trusted = {
+                OWN_NAME,
+                *(each for named in mom.servers for each in _server_meaning(pbs, mom.host, named.name)),
+            }
+            values = [value for value in values if value not in trusted]
+    elif is_text(row.kind):
         values = [without_self(mom.host, value) for value in values]
     return row.meaning(values)
 
 
 def _as_written(mom: Mom, entries: Iterable[Entry]) -> tuple[Written, ...]:
-    return tuple(Written(entry.key, entry.value, mom.path, entry.line) for entry in entries)
+    return tuple(map(mom.written, entries))
 
 
 def _host_meaning(pbs: Pbs, viewer: Host, name: str) -> str:

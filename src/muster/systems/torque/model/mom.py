@@ -32,6 +32,9 @@ class InsecurePath:
 class Mom:
     """A MOM, as TORQUE's behaves."""
 
+    takes_trailing_comments = True
+    with_bad_usecp = "is dropped"  # What becomes of a $usecp line that lacks a part.
+
     def __init__(self, install: Install) -> None:
         self.install = install
         self.host = install.host
@@ -48,7 +51,23 @@ class Mom:
         return self.config.entries if self.config else []
 
     def at(self, entry: Entry | None = None) -> Place:
-        return self.host.at(self.path, entry.line if entry else None)
+        return self.host.at(entry.path or self.path, entry.line) if entry else self.host.at(self.path)
+
+    def written(self, entry: Entry) -> Written:
+        return Written(entry.key, entry.value, entry.path or self.path, entry.line)
+
+    @property
+    def paths(self) -> list[str]:
+        """The files that a SIGHUP has it read."""
+        return [self.path]
+
+    @property
+    def logs_reloads(self) -> bool:
+        return True
+
+    def why_refused(self, key: str, value: str) -> str | None:
+        """Why the MOM would exit at a line that a repair is about to write."""
+        return None
 
     def knows(self, key: str) -> bool:
         """Whether this release obeys a `$directive`. Every release takes any static resource."""
@@ -60,7 +79,8 @@ class Mom:
 
     def directives(self, *names: str) -> list[Entry]:
         """The lines with these directives that this release obeys."""
-        return [entry for entry in self.config.directives(*names) if self.knows(entry.key)] if self.config else []
+        named = (entry for entry in self.entries if entry.is_directive and entry.name.lower() in names)
+        return [entry for entry in named if self.knows(entry.key)]
 
     @cached_property
     def setting_entries(self) -> list[Entry]:
@@ -71,7 +91,7 @@ class Mom:
     def lines(self) -> tuple[Written, ...]:
         """The directives that are obeyed, and were read whole."""
         whole = (entry for entry in self.setting_entries if entry.is_directive and not entry.is_cut)
-        return tuple(Written(entry.key, entry.value, self.path, entry.line) for entry in whole)
+        return tuple(map(self.written, whole))
 
     def is_on(self, directive: str) -> bool:
         entries = self.directives(directive)
@@ -124,7 +144,7 @@ class Mom:
     def advertised(self) -> Named | None:
         """The name that the MOM reports itself by."""
         daemon = self.install.daemon("pbs_mom")
-        given = daemon.get("alias") or daemon.get("hostname") or self.install.pbs_conf.value("PBS_LEAF_NAME")
+        given = daemon.get("alias") or daemon.get("hostname")
         if given:
             return Named(given, self.host.at())
         if entries := self.directives("mom_host"):
@@ -142,10 +162,11 @@ class Mom:
     @cached_property
     def is_stale(self) -> bool:
         """Whether the config changed after the running daemon last read it."""
-        daemon, modified = self.install.daemon("pbs_mom"), self.host.file(self.path).modified
-        if not daemon or modified is None:
+        daemon = self.install.daemon("pbs_mom")
+        times = [each for path in self.paths if (each := self.host.file(path).modified) is not None]
+        if not daemon or not times:
             return False
-        return modified > max(daemon["started"] + _CLOCK_SLACK, daemon.get("reloaded") or 0)
+        return max(times) > max(daemon["started"] + _CLOCK_SLACK, daemon.get("reloaded") or 0)
 
     @property
     def reload_hazard(self) -> str | None:
@@ -165,7 +186,7 @@ class Mom:
 
     @property
     def reload(self) -> Service:
-        return service("pbs_mom", pid_file=self.install.home + "/mom_priv/mom.lock")
+        return service("pbs_mom", pid_file=self.install.mom_home + "/mom_priv/mom.lock")
 
 
 def _faults_of(host: Host, path: str) -> tuple[str, ...]:

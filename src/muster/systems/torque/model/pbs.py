@@ -8,13 +8,16 @@ from muster.formats.lines import BLANKS, BYTE_ORDER_MARK
 from muster.formats.torque import needs
 from muster.formats.torque.needs import Need as DaemonNeed
 from muster.formats.torque.products import PBS_CONF
-from muster.model.claims import Claims
+from muster.formats.uses import Use
+from muster.model import running
+from muster.model.claims import Claim, Claims
 from muster.model.cluster import Cluster, Need
 from muster.model.host import Host, short
 from muster.model.rehearsal import UnreadFile
 from muster.model.resolution import resolve
 from muster.model.scheduler import Route, Scheduler
 from muster.model.terms import Answer, Gap, Reloads, Service
+from muster.node.torque.view import NODES, is_powered_down
 from muster.systems.torque.messages import NO_SERVER, NODE_DOWN, REJECTED, RUSEROK
 from muster.systems.torque.model.claims import Situation, if_there
 from muster.systems.torque.model.description import describe
@@ -36,7 +39,12 @@ class Pbs(Scheduler):
     title = "TORQUE or OpenPBS"
     repair_role = "torque_mom"
     node_role, node_daemon = MOM, "pbs_mom"
-    cut_off_by = ("torque-server-mismatch", "torque-server-malformed", "mom-not-listed", "mom-config-insecure")
+    cut_off_by: ClassVar[tuple[str, ...]] = (
+        "torque-server-mismatch",
+        "torque-server-malformed",
+        "mom-not-listed",
+        "mom-config-insecure",
+    )
     server_stopped_by = (
         *("qmgr-settings-conflict", "queue-capacity-too-low", "queue-closed", "queue-matches-no-node"),
         *("queue-undefined", "scheduling-off", "server-name-wrong"),
@@ -92,10 +100,15 @@ class Pbs(Scheduler):
             else None,
             install.qsub_lines if host not in self.moms or host in self.servers else (),
             self._scp_targets(mom) if mom else (),
+            self.other_claims(install),
         )
         if situation not in self._claims_of:
             self._claims_of[situation] = situation.claims()
         return self._claims_of[situation]
+
+    def other_claims(self, install: Install) -> tuple[Claim[Use], ...]:
+        """Those of the files that only one product has."""
+        return ()
 
     def role_for(self, host: Host) -> str:
         return "torque_mom" if host in self.moms else "torque_server"
@@ -148,8 +161,8 @@ class Pbs(Scheduler):
     def listing(self, host: Host) -> list[Server]:
         """The servers that list a host as a node. If one is known to run, only its failover pair counts."""
         found = [server for server in self.servers.values() if host in server.node_of]
-        running = [server for server in found if server.install.is_running("pbs_server") is Answer.YES]
-        return [server for server in found if not running or any(server in self.pair_of(each) for each in running)]
+        up = [server for server in found if server.install.is_running("pbs_server") is Answer.YES]
+        return [server for server in found if not up or any(server in self.pair_of(each) for each in up)]
 
     def pair_of(self, server: Server) -> list[Server]:
         """A server, and those that share its server_name for failover."""
@@ -209,6 +222,11 @@ class Pbs(Scheduler):
         for host, server in self.servers.items():
             yield from ((host, node.name) for node in server.nodes if node.host is None)
 
+    def powered_down(self, server: Host) -> Iterator[str]:
+        for group in (running.answer(server, NODES) or {}).get("nodes", ()):
+            if is_powered_down(group):
+                yield from group["names"]
+
     def servers_for(self, host: Host) -> list[Host] | None:
         return [server.host for server in self.servers_of(host)] if host in self.installs else None
 
@@ -227,7 +245,11 @@ class Pbs(Scheduler):
         if install is None:
             return []
         named = (install.pbs_conf.value(name).rstrip("/") for name in ("PBS_HOME", "PBS_MOM_HOME"))
-        return [UnreadFile(home + "/", can_be_listed=False) for home in named if home not in ("", install.home)]
+        return [
+            UnreadFile(home + "/", can_be_listed=False)
+            for home in named
+            if home not in ("", install.home, install.mom_home)
+        ]
 
     def needs(self) -> Iterator[Need]:
         for server in self.servers.values():
@@ -270,7 +292,7 @@ class Pbs(Scheduler):
         mom, others = self.moms.get(host), given.without("pbs_mom")
         if not mom:
             return given
-        if path != mom.path:
+        if path not in mom.paths:
             return Reloads((*others.services, *self.after_name_change(host))) if given.has("pbs_mom") else given
         if mom.reload_hazard:
             return Reloads(others.services, (f"restart pbs_mom when the node is idle: {mom.reload_hazard}",))

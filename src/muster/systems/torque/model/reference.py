@@ -72,7 +72,7 @@ class Reference:
             self.meaning(witness, key),
             _respell(witness, mom, key, [line.value for line in lines]),
             decision,
-            witness.host.at(witness.path, lines[0].line if lines else None),
+            witness.host.at(lines[0].path, lines[0].line) if lines else witness.at(),
             is_advice=decision.basis is Basis.MAJORITY and question.peers.is_widened,
         )
 

@@ -84,6 +84,11 @@ class Server:
     def is_on(self, setting: str) -> bool:
         return is_true("".join((self.settings or {}).get(setting, [])))
 
+    @property
+    def lets_nodes_connect(self) -> bool:
+        """Whether they need not be in acl_hosts."""
+        return True
+
     def admits(self, name: str) -> Answer:
         """Whether qmgr's settings admit `name`, the full name that qsub sends."""
         settings = self.settings

@@ -1,6 +1,8 @@
 """Whether a server takes jobs from a host."""
 
 from collections.abc import Iterable
+from contextlib import suppress
+from ipaddress import ip_address, ip_network
 
 from muster.formats import hosts_equiv
 from muster.model.host import Host, short
@@ -51,9 +53,9 @@ def why_ignored(host: Host) -> str | None:
 
 
 def passes_acl(server: Server, name: str) -> Answer:
-    """Whether acl_hosts lets a host connect at all. The list goes by the full name, and nodes always pass."""
+    """Whether acl_hosts lets a host connect at all. The list goes by the full name."""
     found = resolve(server.host, name)
-    is_node = any(short(node.name) == short(name) for node in server.nodes)
+    is_node = server.lets_nodes_connect and any(short(node.name) == short(name) for node in server.nodes)
     if not server.is_on("acl_host_enable") or is_node:
         return Answer.YES
     if not found.address:
@@ -61,7 +63,11 @@ def passes_acl(server: Server, name: str) -> Answer:
     names = [found.canonical.lower(), found.address]
     for pattern in (server.settings or {}).get("acl_hosts", []):
         body = pattern.lower().lstrip("+-")
-        if body in names or (body.startswith("*") and names[0].endswith(body[1:])):
+        if "/" in body:  # OpenPBS takes networks, and either a name or a network lets a host in.
+            with suppress(ValueError):
+                if not pattern.startswith("-") and ip_address(found.address) in ip_network(body, strict=False):
+                    return Answer.YES
+        elif body in names or (body.startswith("*") and names[0].endswith(body[1:])):
             return Answer.of(not pattern.startswith("-"))
         if "*" in body[1:] or "[" in body:
             return Answer.UNKNOWN

@@ -1,6 +1,6 @@
 """pbs_server's view of its nodes."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from muster.model import running
@@ -8,7 +8,7 @@ from muster.model.host import Host, short
 from muster.model.scheduler_view import Difference, NodeState, Standing, View, is_timeout, unread_by_label
 from muster.model.terms import Answer
 from muster.node.running.state import SECTION
-from muster.node.torque.view import NODES
+from muster.node.torque.view import NODES, is_powered_down
 from muster.systems.torque.messages import NODE_DOWN
 from muster.systems.torque.model.pbs import Pbs
 from muster.systems.torque.model.server import Server
@@ -23,8 +23,8 @@ _FULL_SPOOL = "spool filesystem full"
 _LINGERS = " (without a $node_check_script, pbs_mom says so until it is restarted)"
 
 
-def views_of(pbs: Pbs) -> Iterator[View]:
-    """One for each server or failover pair."""
+def views_of(pbs: Pbs, helper: str = "trqauthd", causes: Sequence[str] = _CAUSES) -> Iterator[View]:
+    """One for each server or failover pair. `causes` are the rules that may explain a node that is down."""
     asked = {each: told for each in pbs.servers.values() if (told := running.answer(each.host, NODES)) is not None}
     unread, done = unread_by_label(pbs.cluster), set()
     for server in sorted(asked, key=lambda each: "error" in asked[each]):
@@ -33,14 +33,16 @@ def views_of(pbs: Pbs) -> Iterator[View]:
         done.update(pbs.pair_of(server))
         error = asked[server].get("error", "")
         is_fatal = not is_timeout(error) and "Unauthorized" not in error
-        daemons = ("pbs_mom",), ("trqauthd",)
+        daemons = ("pbs_mom",), (helper,)
         view = View(server.host, "pbs_server", "pbsnodes", *daemons, error, is_fatal, down_symptom=NODE_DOWN)
         if not error:
-            _fill(view, server, asked[server], unread)
+            _fill(view, server, asked[server], unread, causes)
         yield view
 
 
-def _fill(view: View, server: Server, told: Mapping[str, Any], unread: Mapping[str, Host]) -> None:
+def _fill(
+    view: View, server: Server, told: Mapping[str, Any], unread: Mapping[str, Host], usual: Sequence[str]
+) -> None:
     written = {node.name.lower(): node for node in server.nodes}
     started = server.install.daemon("pbs_server").get("started", 0)
     is_new = server.host.record.facts[SECTION]["at"] - started < _TIME_TO_REGISTER
@@ -58,7 +60,7 @@ def _fill(view: View, server: Server, told: Mapping[str, Any], unread: Mapping[s
             # The server keeps a MOM's last message until the next one reports.
             message = "" if is_stopped or has_new_mom else group["message"]
             standing = _standing(group, message, is_new or has_new_mom)
-            reason, causes = (message + _LINGERS, ("disk-full",)) if _FULL_SPOOL in message else (message, _CAUSES)
+            reason, causes = (message + _LINGERS, ("disk-full",)) if _FULL_SPOOL in message else (message, usual)
             reason = reason or group["reason"]
             view.nodes.append(NodeState(name, host, standing, group["state"], reason, line, causes, port=port))
             is_plain = node and node.name == name and not sets_np
@@ -76,12 +78,12 @@ def _has_new_mom(host: Host | None, server: Host) -> bool:
 
 def _standing(group: Mapping[str, Any], message: str, is_early: bool) -> Standing:
     states = set(group["state"].split(","))
-    if "offline" in states:
+    if states & {"offline", "maintenance"}:
         return Standing.SET_ASIDE
-    if group["power"] not in ("", "Running"):
+    if is_powered_down(group) or states & {"provisioning", "wait-provisioning"}:
         return Standing.ASLEEP
     if "down" in states and message:
         return Standing.REFUSED
-    if states & {"down", "state-unknown"}:
+    if states & {"down", "state-unknown", "Stale", "unresolvable"}:
         return Standing.UNSETTLED if is_early else Standing.DOWN
-    return Standing.UNSETTLED if "MOM-list-not-sent" in states else Standing.WORKS
+    return Standing.UNSETTLED if states & {"MOM-list-not-sent", "initializing"} else Standing.WORKS

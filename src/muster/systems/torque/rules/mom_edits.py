@@ -3,9 +3,9 @@
 import dataclasses
 
 from muster.formats.torque import mom_config
-from muster.formats.torque.kinds import TEXTS
+from muster.formats.torque.kinds import is_text
 from muster.formats.torque.mom_config import LINE_LIMIT, Entry, Usecp
-from muster.formats.torque.settings import SERVERS, USECP
+from muster.formats.torque.settings import SERVERS, TORQUE_MOM, USECP
 from muster.model import storage
 from muster.model.host import Host
 from muster.model.reference import Basis
@@ -35,7 +35,8 @@ from muster.systems.torque.model.reference import Wanted
 from muster.systems.torque.variables import MOM_SETTINGS
 
 ROLE = "torque_mom"
-_OPENPBS_ACCESS = ("$restrict_user", "$reject_root_scripts")  # The table does not list OpenPBS's own directives.
+REFUSED_CONFIG = "mom config refused"  # A topic: no reload or restart can put the config in force.
+_NEEDED_DIRECTORIES = ("$tmpdir", "$jobdir_root", "$checkpoint_path")
 
 
 def topic(mom: Mom, written_key: str) -> tuple[str, str]:
@@ -43,9 +44,9 @@ def topic(mom: Mom, written_key: str) -> tuple[str, str]:
     return "mom setting", mom.table.key(written_key)
 
 
-def output_topic(entry: Entry) -> tuple[str, int]:
+def output_topic(entry: Entry) -> tuple[str, str, int]:
     """The topic, for `Finding.explains`, of the place where one $usecp line sends output."""
-    return "output", entry.line
+    return "output", entry.path, entry.line
 
 
 def mom_fix(mom: Mom, kind: FixClass, summary: str, *changes: Change) -> Fix:
@@ -77,16 +78,17 @@ def setting_text(key: str, value: str, comment: str = "") -> Text:
 
 
 def rewrite(mom: Mom, entry: Entry, *settings: tuple[str, str]) -> Edit:
-    """Put settings in an entry's place. The comment stays beside the first, or goes above if that is too long."""
+    """Put settings in an entry's place. The comment stays beside the first, or goes above if it can't."""
     (key, value), *rest = settings
     others = [setting_text(*each) for each in rest]
-    if entry.comment and mom_config.real_length(f"{key} {value}  {entry.comment}") > LINE_LIMIT:
+    fits = mom.takes_trailing_comments and mom_config.real_length(f"{key} {value}  {entry.comment}") <= LINE_LIMIT
+    if entry.comment and not fits:
         return replace(mom.at(entry), text("comment", comment=entry.comment), setting_text(key, value), *others)
     return replace(mom.at(entry), setting_text(key, value, entry.comment), *others)
 
 
 def disable(mom: Mom, entry: Entry) -> Edit:
-    return replace(mom.at(entry), disabled(mom.host.line_text(mom.path, entry.line) or ""))
+    return replace(mom.at(entry), disabled(mom.host.line_text(entry.path or mom.path, entry.line) or ""))
 
 
 def written_key(mom: Mom, key: str) -> str:
@@ -104,6 +106,8 @@ def why_unusable(mom: Mom, key: str, values: tuple[str, ...], witness: Host | No
             return f"make {value} resolve first"
         if value in declared and (bad := mom.table.row(key).kind.fault(value, mom.install.version)):
             return f"correct the declared value, which {bad.reason}"
+        if reason := mom.why_refused(key, value):
+            return reason
         if "\0" in value or mom_config.real_length(line_of(key, value)) > LINE_LIMIT:
             return "the line can't be copied as it is"
     return None
@@ -141,9 +145,10 @@ def align(pbs: Pbs, mom: Mom, key: str, wanted: Wanted) -> Fix:
             new = setting_text(name, value)
             changes.append(insert_before(mom.at(follower), new) if follower else append(mom.path, new))
     fix = mom_fix(mom, _class_of(mom, key, wanted, removes=bool(extra)), summary, *changes)
-    if key.startswith(_OPENPBS_ACCESS):
-        fix = held(fix)
-    elif key == "$tmpdir" and missing:  # The node was not asked about a directory that its config does not name.
+    if not TORQUE_MOM.knows(key):  # The ids of findings on OpenPBS's own directives date from before their table.
+        was_safe = wanted.is_declared and not mom.is_stale
+        fix = dataclasses.replace(fix, id_kind=FixClass.SAFE if was_safe else FixClass.REVIEW)
+    if key in _NEEDED_DIRECTORIES and missing:  # The node was asked only about those that its config names.
         fix = dataclasses.replace(held(fix), effect="pbs_mom exits if that directory is not there: look first")
     elif wanted.right.basis is Basis.GOLDEN:
         drops_a_usecp = key == USECP and bool(extra)  # Jobs' output may be arriving through that line.
@@ -154,7 +159,7 @@ def align(pbs: Pbs, mom: Mom, key: str, wanted: Wanted) -> Fix:
 
 def may_copy_unseen(mom: Mom, key: str, values: tuple[str, ...]) -> bool:
     """Whether the golden host's values may be written here with nobody's approval."""
-    if mom.table.row(key).controls_access or key.startswith(_OPENPBS_ACCESS) or mom.is_stale:
+    if mom.table.row(key).controls_access or mom.is_stale:
         return False
     return key != USECP or all(has_shared_target(mom, mom_config.parse_usecp(value)) for value in values)
 
@@ -172,4 +177,4 @@ def _class_of(mom: Mom, key: str, wanted: Wanted, removes: bool) -> FixClass:
     if key == USECP:
         return FixClass.REVIEW if removes else FixClass.SAFE
     # Text is often a path or a command, and one that suits the peers may not exist on this host.
-    return FixClass.REVIEW if row.kind in TEXTS or row.controls_access else FixClass.SAFE
+    return FixClass.REVIEW if is_text(row.kind) or row.controls_access else FixClass.SAFE

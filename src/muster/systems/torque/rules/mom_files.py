@@ -12,9 +12,9 @@ from muster.rules.findings import Finding, Severity, rule
 from muster.rules.fixes import Access, Fix, FixClass, manual
 from muster.rules.requirements import LIVE_NODE
 from muster.systems.torque.messages import NODE_DOWN, POST_JOB
-from muster.systems.torque.model.pbs import MOM, SERVER
+from muster.systems.torque.model.pbs import MOM, SERVER, Pbs, all_moms
 from muster.systems.torque.model.system import Torque
-from muster.systems.torque.rules.mom_edits import ROLE, mom_fix
+from muster.systems.torque.rules.mom_edits import REFUSED_CONFIG, ROLE, mom_fix
 
 _SPOOL_MODE = 0o1777
 
@@ -79,7 +79,7 @@ def spools_are_open_and_sticky(cluster: Cluster) -> Iterator[Finding]:
                 )
 
 
-@rule("mom-config-stale", Severity.WARNING, POST_JOB, system=Torque, roles=(MOM,), needs=(LIVE_NODE,))
+@rule("mom-config-stale", Severity.WARNING, POST_JOB, system=Pbs, roles=(MOM,), needs=(LIVE_NODE,))
 def daemon_has_read_its_config(cluster: Cluster) -> Iterator[Finding]:
     """mom_priv/config changed after the running pbs_mom last read it.
 
@@ -88,12 +88,15 @@ def daemon_has_read_its_config(cluster: Cluster) -> Iterator[Finding]:
     mom_logs, and its own. The repair is a SIGHUP, which ends no job. It needs review, because it
     puts someone's edit into effect.
     """
-    for mom in cluster.system(Torque).moms.values():
-        if mom.is_stale:
+    for _, mom in all_moms(cluster):
+        if mom.is_stale and not mom.logs_reloads:
+            mom.host.skip_rule("its config is newer than pbs_mom, and its $logevent keeps reloads out of the log")
+        elif mom.is_stale:
             fix = mom_fix(mom, FixClass.REVIEW, "send pbs_mom SIGHUP")
             yield Finding(
                 at=mom.at(),
                 message="The config is newer than the running pbs_mom, which shows no sign of having reloaded it.",
                 fix=manual("mend the owner and mode, then send pbs_mom SIGHUP") if mom.insecure_paths else fix,
                 explains=[stale_topic("pbs_mom")],
+                follows=REFUSED_CONFIG,
             )

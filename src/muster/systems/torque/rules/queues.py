@@ -10,7 +10,7 @@ from muster.model.host import short
 from muster.model.terms import Answer
 from muster.rules.findings import Finding, Severity, rule
 from muster.rules.fixes import manual
-from muster.systems.torque.model.pbs import SERVER
+from muster.systems.torque.model.pbs import SERVER, Pbs
 from muster.systems.torque.model.queues import Queue, Queues
 from muster.systems.torque.model.server import Server
 from muster.systems.torque.model.system import Torque
@@ -21,13 +21,14 @@ _STAY_QUEUED = "Jobs stay queued"
 _NO_DEFAULT, _REJECTED = "No default queue specified", "Job rejected by all possible destinations"
 
 
-def _servers(cluster: Cluster) -> Iterator[tuple[Server, Queues]]:
-    for server in cluster.system(Torque).servers.values():
-        if server.queues and server.queues.are_known:
-            yield server, server.queues
+def _servers(cluster: Cluster) -> Iterator[tuple[Pbs, Server, Queues]]:
+    for pbs in cluster.systems_of(Pbs):
+        for server in pbs.servers.values():
+            if server.queues and server.queues.are_known:
+                yield pbs, server, server.queues
 
 
-@rule("queue-undefined", Severity.ERROR, (_NO_DEFAULT, _REJECTED), system=Torque, roles=(SERVER,), needs=(QUEUES_READ,))
+@rule("queue-undefined", Severity.ERROR, (_NO_DEFAULT, _REJECTED), system=Pbs, roles=(SERVER,), needs=(QUEUES_READ,))
 def named_queues_exist(cluster: Cluster) -> Iterator[Finding]:
     """The server has no queue, or `default_queue` or a route leads to no queue that runs jobs.
 
@@ -35,7 +36,7 @@ def named_queues_exist(cluster: Cluster) -> Iterator[Finding]:
     routes, when none leads to it. With no `default_queue`, users must name a queue: that is a warning
     where there is only one, and otherwise advice.
     """
-    for server, queues in _servers(cluster):
+    for _, server, queues in _servers(cluster):
         yield from _default_faults(server, queues)
         for queue in queues.by_name.values():
             if queue.is_on("enabled") or queue in queues.vital:
@@ -86,7 +87,7 @@ def _route_faults(server: Server, queues: Queues, queue: Queue) -> Iterator[Find
     "queue-closed",
     Severity.ERROR,
     ("Queue is not enabled", _STAY_QUEUED),
-    system=Torque,
+    system=Pbs,
     roles=(SERVER,),
     needs=(QUEUES_READ,),
 )
@@ -97,9 +98,8 @@ def queues_are_open(cluster: Cluster) -> Iterator[Finding]:
     warning if the switch was never set, and only advice if someone set it to False. A queue's `acl_hosts`
     lists where jobs come from: Maui and Moab take it for the nodes only while `acl_host_enable` is off.
     """
-    torque = cluster.system(Torque)
-    for server, queues in _servers(cluster):
-        origins = [torque.origin_name(host) for host in torque.origins(server)]
+    for pbs, server, queues in _servers(cluster):
+        origins = [pbs.origin_name(host) for host in pbs.origins(server)]
         for queue in queues.by_name.values():
             if off := queue.switched_off:
                 is_meant = any(name in queue.attributes for name in off)
@@ -123,7 +123,11 @@ def queues_are_open(cluster: Cluster) -> Iterator[Finding]:
 
 def _admits_no_origin(queue: Queue, origins: list[str | None]) -> bool:
     entries = [each.lower().lstrip("+") for each in queue.attributes.get("acl_hosts", [])]
-    if not queue.is_on("acl_host_enable") or not entries or any(not each or "[" in each for each in entries):
+    if (
+        not queue.is_on("acl_host_enable")
+        or not entries
+        or any(not each or "[" in each or "/" in each for each in entries)
+    ):
         return False
     return not any(
         name is None or fnmatchcase(name.lower(), entry) or short(entry) == short(name)
@@ -132,14 +136,14 @@ def _admits_no_origin(queue: Queue, origins: list[str | None]) -> bool:
     )
 
 
-@rule("scheduling-off", Severity.ERROR, _STAY_QUEUED, system=Torque, roles=(SERVER,), needs=(QMGR_READ,))
+@rule("scheduling-off", Severity.ERROR, _STAY_QUEUED, system=Pbs, roles=(SERVER,), needs=(QMGR_READ,))
 def server_calls_its_scheduler(cluster: Cluster) -> Iterator[Finding]:
     """The server's `scheduling` is off, so it never calls its scheduler.
 
     It is an error where pbs_sched runs, which waits to be called. Maui and Moab poll the server, so
     elsewhere False is a warning, and a setting that was never made gets only advice.
     """
-    for server in cluster.system(Torque).servers.values():
+    for server in (each for pbs in cluster.systems_of(Pbs) for each in pbs.servers.values()):
         is_set = "scheduling" in (server.settings or {})
         if not server.queues or server.is_on("scheduling") or not (is_set or server.queues.is_whole):
             continue

@@ -4,6 +4,7 @@ from muster.model import hardware
 from muster.model.cluster import System
 from muster.model.host import Host
 from muster.rules.findings import Requirement
+from muster.systems.torque.model.pbs import Pbs
 from muster.systems.torque.model.system import Torque
 
 
@@ -19,12 +20,12 @@ def _gpus_are_known(system: System, host: Host) -> bool:
 
 
 def _qmgr_was_read(system: System, host: Host) -> bool:
-    server = system.cluster.system(Torque).servers.get(host)
+    server = system.servers.get(host) if isinstance(system, Pbs) else None
     return server is None or server.listing is not None
 
 
 def _queues_were_read(system: System, host: Host) -> bool:
-    server = system.cluster.system(Torque).servers.get(host)
+    server = system.servers.get(host) if isinstance(system, Pbs) else None
     return server is None or (server.queues is not None and server.queues.are_known)
 
 

@@ -34,7 +34,7 @@ from muster.systems.torque.rules.mom_edits import (
 def usecp_has_three_parts(cluster: Cluster) -> Iterator[Finding]:
     """A `$usecp` line is not `HOST:/FROM /TO`.
 
-    Without the colon or without TO, pbs_mom drops the line. With a word after TO, that word becomes
+    Without the colon or without TO, pbs_mom drops the line, or in OpenPBS exits. A word after TO becomes
     part of the path. HOST is one name, and only a leading `*` is a wildcard. The repair is safe
     where the line has all three parts, TO is shared, and another MOM has the corrected line. Otherwise
     it is a guess that needs review.
@@ -47,7 +47,7 @@ def usecp_has_three_parts(cluster: Cluster) -> Iterator[Finding]:
             usecp = mom_config.parse_usecp(entry.value)
             if entry.is_cut or entry.is_overflow or (usecp and is_well_formed(usecp)):
                 continue
-            effect = "never matches, or gives a wrong path" if usecp else "is dropped"
+            effect = "never matches, or gives a wrong path" if usecp else mom.with_bad_usecp
             yield Finding(
                 at=mom.at(entry),
                 message=f"$usecp {entry.value} is not HOST:/FROM /TO, so it {effect}.",

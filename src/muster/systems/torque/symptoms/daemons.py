@@ -33,7 +33,10 @@ NODE_IS_DOWN = Symptom(
         "Could not send mom hierarchy to host",
         "Can not open connection to mom",
     ),
-    ("torque-server-*", *NAMES, *CLONES, "mom-not-listed", "spool-mode", "node-boards-mismatch", *PORTS, *NODES),
+    (
+        *("torque-server-*", "openpbs-server-*", *NAMES, *CLONES, "mom-not-listed", "openpbs-node-not-created"),
+        *("spool-mode", "node-boards-mismatch", *PORTS, *NODES),
+    ),
     ("See that pbs_mom runs on the node, and read the end of its mom_logs.", "Run momctl -d 3 -h NODE."),
     daemons=(MOM,),
 )

@@ -15,6 +15,8 @@ MOM = Program(
         "mom-value-invalid",
         "mom-settings-conflict",
         "node-boards-mismatch",
+        "openpbs-conf-*",
+        "openpbs-directive-*",
         "spool-mode",
         "name-on-loopback",
     ),

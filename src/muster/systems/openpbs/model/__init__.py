@@ -1,0 +1,5 @@
+"""Where OpenPBS differs from TORQUE."""
+
+from muster.systems.openpbs.model.system import OpenPbs
+
+__all__ = ["OpenPbs"]
