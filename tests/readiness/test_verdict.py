@@ -151,6 +151,14 @@ def test_a_host_is_unknown_if_it_or_its_server_was_not_read(site, unread, unknow
     assert not_ready(site) == dict.fromkeys(unknown.split(), "unknown")
 
 
+def test_a_configless_node_has_its_role_from_a_controller_that_was_not_read(slurm):
+    slurm.go_configless("c1 c2 c3 c4 login portal")
+    slurm.delete("c1 c2 c3 c4 login portal", "/run")
+    slurm.write("c1", "/etc/default/slurmd", 'SLURMD_OPTIONS="--conf-server ctl"\n')
+    Running(slurm).edits.append(lambda hosts: hosts.update(ctl=HostRecord("ctl", failure="unreachable")))
+    assert readiness_of(slurm, "c1").hosts[0].state == "unknown"
+
+
 def test_a_server_that_is_not_among_the_hosts_matters_only_for_a_running_node(site):
     site.delete("head", "/")
     assert (not_ready(site), "Some rules were not checked" in readiness_of(site, "n1").as_text()) == ({}, True)

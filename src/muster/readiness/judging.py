@@ -85,12 +85,19 @@ class Judge:
         else:  # Copies are often of a few hosts and files, and these are all there is.
             result.notes += [f"Some rules were not checked: {reason}." for reason in unchecked]
         result.notes += dict.fromkeys(f"Waived: {issue.rule.id}." for issue in self._waived.against(host))
-        if not host.has_unread:  # What was not read may be what gives it its role.
+        if self._may_get_role_from_unread(host):
+            result.unread.append("it has no role, unless a server that was not read gives it one")
+        elif not host.has_unread:  # Its own unread file may be what gives it its role.
             result.missing += self._lacks_of_roles(host)
         for system in self._schedulers:
             if system.node_role in system.roles(host):
                 _ask_scheduler(system, host, result)
         return result, issues
+
+    def _may_get_role_from_unread(self, host: Host) -> bool:
+        if self._is_all_read or self._cluster.roles(host) or host.variable(ROLES) is not None:
+            return False
+        return any(host in self._presence[each] and each.servers_for(host) == [] for each in self._schedulers)
 
     def _lacks_of_roles(self, host: Host) -> Iterator[str]:
         held = {role for system in self._schedulers for role in system.roles(host)}
