@@ -108,4 +108,4 @@ class ActionModule(ReadingAction):
 
     def _run(self) -> Run:
         run: Run = self.directory.get("run")
-        return replace(run, key=self.key)
+        return replace(run, key=self.key, secrets=self.secrets)

@@ -113,7 +113,8 @@ def _on_disk(source: Source, what: Choice | Path, writes: bool) -> RepairResult:
     else:
         plan = make_plan(verdict, replace(what, selection=selection))
     outcomes += [Outcome(name, refused=why) for name, why in plan.refused.items()]
-    run = Run(source.digest_key(), backup_days=settings.get(BACKUP_DAYS.name, DEFAULT_BACKUP_DAYS))
+    days = settings.get(BACKUP_DAYS.name, DEFAULT_BACKUP_DAYS)
+    run = Run(source.digest_key(), backup_days=days, secrets=source.secrets)
     if not writes or not plan.hosts:
         return RepairResult(plan, [*map(preview, plan.hosts.values()), *outcomes], selection.apply(verdict), run.id)
     rollout.check_share(plan, len(snapshot.hosts), settings)

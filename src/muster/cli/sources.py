@@ -4,7 +4,7 @@ import contextlib
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,9 +13,10 @@ from muster.failure import MusterError
 from muster.play.gathering import gather
 from muster.play.run_directory import RunDirectory
 from muster.rules import site_rules
-from muster.snapshot import store
+from muster.snapshot import offers, store
 from muster.snapshot.digest_key import own_key
 from muster.snapshot.masking import hiding_with, masked_variables
+from muster.snapshot.offers import Secrets
 from muster.snapshot.records import Snapshot
 from muster.snapshot.tree import STATE, read_tree, roots_of
 from muster.state import history
@@ -69,6 +70,11 @@ class Source:
     def digest_key(self) -> str:
         return self.settings().get(DIGEST_KEY.name) or own_key()
 
+    @cached_property
+    def secrets(self) -> Secrets:
+        """For a tree or a snapshot. A play has each host's own."""
+        return Secrets(self.variables.get, cache(Secrets.decrypt))
+
     def as_saved_in_plan(self) -> dict[str, Any]:
         if self.path:
             return {"tree" if self.path.is_dir() else "snapshot": str(self.path.absolute())}
@@ -98,7 +104,10 @@ class Reading:
 
 def read(source: Source) -> Reading:
     if source.path:
-        return Reading(source, _read_from_disk(source, source.path))
+        snapshot, offered = _read_from_disk(source, source.path), source.secrets.offers(source.digest_key)
+        for host in snapshot.hosts.values():
+            offers.note(host, offered)
+        return Reading(source, snapshot)
     with play(source, "collect.yml", {}) as directory:
         return reading_of_play(source, directory)
 

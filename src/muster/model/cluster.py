@@ -1,7 +1,7 @@
 """The whole cluster as rules see it, and the part that each system adds to it."""
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any, ClassVar, TypeVar
@@ -127,6 +127,7 @@ class System:
 
 
 S = TypeVar("S", bound=System)
+P = TypeVar("P")
 
 
 @cache
@@ -157,6 +158,7 @@ class Cluster:
             else:
                 host.undecided(f"the same machine as {first.name}, and judged under that name")
         self._advertised: dict[Host, list[Need]] = {}
+        self._parts: dict[object, Any] = {}
         self._roles: dict[Host, frozenset[str]] = {}
         self._pools: dict[Host, tuple[str | None, ...]] = {}
         self.systems = [each(self) for each in system_types()]
@@ -170,6 +172,13 @@ class Cluster:
 
     def system(self, kind: type[S]) -> S:
         return next(each for each in self.systems if type(each) is kind)
+
+    def part(self, make: Callable[["Cluster"], P]) -> P:
+        """Something that rules work out from the whole cluster, made once."""
+        if make not in self._parts:
+            self._parts[make] = make(self)
+        made: P = self._parts[make]
+        return made
 
     def systems_of(self, base: type[S]) -> list[S]:
         """The systems that share a base class."""

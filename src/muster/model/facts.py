@@ -56,5 +56,6 @@ class Facts(FactGroup):
     has_systemd: bool | None = None
     installed: Mapping[str, bool] = field(default_factory=dict)  # By package: see node/installed.py.
     interrupted: Mapping[str, Sequence[str]] = field(default_factory=dict)  # By run: the paths that it was writing.
+    offers: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # By variable: see snapshot/offers.py.
     journal_error: str | None = None
     repairs: Mapping[str, Mapping[str, int]] = field(default_factory=dict)  # By cause: how often it ended each way.

@@ -1,12 +1,13 @@
 """Which hosts should be alike, and what most of them say."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
 from muster.model.cluster import Cluster
-from muster.model.host import Host
+from muster.model.host import Host, short
 from muster.variables.general import PEER_GROUP
 
 V = TypeVar("V", bound=Hashable)
@@ -30,6 +31,12 @@ class PeerGroup:
 class Majority(Generic[V]):
     value: V
     hosts: list[Host]
+
+
+def likeness(host: Host) -> Hashable:
+    """A value that is equal for hosts in the same groups whose names differ only in their digits."""
+    name = host.hostname if host.hostname and short(host.hostname) != "localhost" else host.name
+    return host.group_label, re.sub("[0-9]+", "0", short(name))
 
 
 def peer_groups(cluster: Cluster, hosts: Iterable[Host]) -> list[PeerGroup]:

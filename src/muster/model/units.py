@@ -46,6 +46,8 @@ class Daemon:
     job_ending_options: tuple[str, ...] = ()
     drops_jobs_by_its_files: bool = False  # At its start it ends the jobs that its files have no place for.
     restart_advice: tuple[str, ...] = ()  # The words by which a repair leaves its restart to the administrator.
+    takes_hostname: bool = False  # It goes by the name that the host had at its start, and a restart can change that.
+    signs_of_jobs: tuple[str, ...] = ()  # Programs whose jobs a restart would end.
     stale_symptom: Messages = ()
 
 

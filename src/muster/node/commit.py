@@ -59,7 +59,7 @@ def _repair(root: Root, request: Json, state: str, part: shared_files.Part) -> J
     for path in part.written:
         refresh_directory(os.path.dirname(root.real(path)))
     wanted = [each for each in request["files"] if each["path"] not in awaited]
-    changes = examine(root, wanted, request["key"]) if wanted else []
+    changes = examine(root, wanted, request["key"], request.get("secrets", {})) if wanted else []
     if set(part.written) - {change.path for change in changes}:  # That run reloads the file's readers, too.
         if changes or awaited:
             raise Refusal("another run has repaired a file that it shares: run again for the rest")

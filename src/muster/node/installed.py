@@ -3,7 +3,7 @@
 from typing import Sequence
 
 from . import machine, programs, units
-from .survey import Survey
+from .survey import Survey, Watch
 
 SECTION = "installed"
 
@@ -18,3 +18,11 @@ def record(survey: Survey, package: str, names: Sequence[str], directories: Sequ
         or any(programs.find(name, directories) for name in names)
         or any(machine.daemon(name) for name in names)
     )
+
+
+def record_unconfigured(survey: Survey, package: str, daemon: Watch) -> None:
+    """Record what a repair needs to start a daemon, once it has given the host its files."""
+    if survey.root.is_live:
+        units.record(survey, daemon.unit)
+        record(survey, package, (daemon.program,), unit=daemon.unit)
+        survey.watch(daemon)

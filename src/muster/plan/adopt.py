@@ -93,7 +93,8 @@ def _is_done(host: Host, part: HostPlan) -> bool:
         record = host.file(change.path)
         if change.removes:
             return record.kind == "absent"
-        is_edited = not change.hunks or record.content == change.new_digest
+        has_content = record.secret in change.secrets if change.is_key else record.content == change.new_digest
+        is_edited = not change.hunks or has_content
         return is_edited and ownership.is_in_place(host, change)
 
     return not host.record.failure and all(map(has, part.files))

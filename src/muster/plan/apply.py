@@ -11,6 +11,7 @@ from muster.plan.hunks import hunks_between
 from muster.plan.plan import FileChange, HostPlan, NewAccess
 from muster.plan.target import Outcome, Run, Target
 from muster.snapshot import host_file
+from muster.snapshot.offers import Secrets
 from muster.state import history
 
 
@@ -23,6 +24,8 @@ def apply(plan: HostPlan, target: Target, run: Run, awaited: Json | None = None)
     """`awaited` has the signs of the shared files that other hosts have written, by path."""
     try:
         files = _for_copy(plan.files, Root(target.root)) if target.is_copy else plan.files
+        wanted = {digest: name for change in files for digest, name in change.secrets.items()}
+        secrets = (run.secrets or Secrets()).for_request(wanted, run.key)
     except (OSError, MusterError, Refusal) as error:
         return Outcome(plan.host, refused=str(error))
     request = {
@@ -31,6 +34,7 @@ def apply(plan: HostPlan, target: Target, run: Run, awaited: Json | None = None)
         "services": [{"name": each.name, "options": dict(each.options)} for each in plan.services],
         "afterwards": plan.afterwards,
         "key": run.key,
+        "secrets": secrets,
         "backup_days": run.backup_days,
         "awaited": awaited or {},
     }
@@ -62,6 +66,7 @@ def _with_remarks(plan: HostPlan, steps: list[str]) -> list[str]:
 
 def _for_copy(changes: list[FileChange], root: Root) -> list[FileChange]:
     """Turn changes of owner or mode into an edit of host.yml, which is where a copy keeps them."""
+    changes = [each for each in changes if not (each.if_missing and root.exists(each.path))]
     listed = [each for each in changes if each.access and (not each.creates or each.access.owner or each.access.group)]
     if not listed:
         return changes
@@ -80,7 +85,9 @@ def _with_entry(data: bytes, change: FileChange, root: Root) -> bytes:
     paths = [each for each in dict.fromkeys((change.path, access.real_path)) if each and each in modes]
     if not paths and access.old_mode is not None:
         raise MusterError(f"host.yml no longer lists {change.path} under modes")
-    own_group = owners.own_group(root, access.owner) if access.owner else "root"  # An unknown owner is refused here.
+    # An unknown owner is refused here. One that is taken from a peer's host.yml need not be in a copy's passwd.
+    is_from_peer = access.group and (change.creates or change.if_missing)
+    own_group = owners.own_group(root, access.owner) if access.owner and not is_from_peer else "root"
     for path in paths or [access.real_path or change.path]:
         old = modes.get(path, host_file.Access(0, None, None))
         owner = access.new_owner if old.owner or access.owner else None

@@ -7,15 +7,16 @@ from pathlib import Path
 from muster.formats import patch
 from muster.model.edits import LineEdit, edited
 from muster.model.host import Host
+from muster.node.names.services.hostname import RENAMED
 from muster.node.root import digest
-from muster.node.running.services.daemon import START
+from muster.node.running.services.daemon import RESTART, START
 from muster.plan.hunks import hunks_between
 from muster.plan.ownership import from_reading
 from muster.plan.plan import FileChange, FixedFinding, HostPlan, NewAccess
 from muster.plan.render import render
 from muster.rules.engine import Issue
 from muster.rules.findings import Finding
-from muster.rules.fixes import Access, Change, Edit, NewDirectory, Removal
+from muster.rules.fixes import Access, Change, Edit, NewDirectory, Removal, Secret
 from muster.rules.identity import fingerprint
 
 
@@ -58,6 +59,8 @@ def combine(host: Host, rounds: list[HostPlan]) -> HostPlan:
     tasks = [task for each in rounds for task in each.afterwards]
     if any(("action", START) in service.options for service in services):
         tasks = [rest for task in tasks if (rest := _without_start(task))]
+    if any(("action", RESTART) in service.options for service in services):
+        tasks = [task for task in tasks if task != RENAMED]
     return HostPlan(
         host.name,
         list(dict.fromkeys(fixed for each in rounds for fixed in each.findings)),
@@ -90,23 +93,27 @@ def _file_change(
 ) -> FileChange:
     record, old = host.file(path), host.peek(path, bytes)
     change = FileChange(path, rules, record.secret or record.content)
-    edits = [_rendered(host, role, step, templates) for step, role in steps if isinstance(step, Edit)]
-    change.hunks = hunks_between(old, edited(old, edits)) if edits else []
+    change.secrets = {step.digest: step.variable for step, _ in steps if isinstance(step, Secret)}
+    edits = [_rendered(host, role, step, templates, change) for step, role in steps if isinstance(step, Edit)]
+    is_whole = any(isinstance(step, Edit) and step.action == "create" for step, _ in steps)
+    change.hunks = hunks_between(old, edited(b"" if is_whole else old, edits)) if edits else []
     for step, _ in steps:
         if isinstance(step, Removal):
             change.removes = True
+        elif isinstance(step, Secret) and step.is_key:
+            change.hunks, change.is_key = hunks_between(old, step.digest.encode()), True
         elif isinstance(step, Access):
             access = NewAccess(step.mode, step.give_to_root, None, None, step.owner, step.group)
             change.access = from_reading(host, path, access)
         elif isinstance(step, NewDirectory):
-            change.makes_directory = True
+            change.makes_directory, change.if_missing = True, step.if_missing
             change.access = from_reading(host, path, NewAccess(step.mode, False, None, None, step.owner, step.group))
     return change
 
 
-def _rendered(host: Host, role: str, edit: Edit, templates: Path | None) -> LineEdit[str]:
+def _rendered(host: Host, role: str, edit: Edit, templates: Path | None, change: FileChange) -> LineEdit[str]:
     action = "append" if edit.action == "create" else edit.action
-    return LineEdit(action, edit.line, render(host, role, edit, templates), edit.drop_cr)
+    return LineEdit(action, edit.line, render(host, role, edit, templates, change.secrets), edit.drop_cr)
 
 
 def _combine_file(host: Host, path: str, changes: list[FileChange]) -> FileChange:
@@ -124,8 +131,13 @@ def _combine_file(host: Host, path: str, changes: list[FileChange]) -> FileChang
             access = from_reading(host, path, _after(access, change.access))
     hunks = hunks_between(old, new) if new != old else []
     new_digest = digest(new) if hunks else None
-    is_new = any(change.makes_directory for change in changes)
-    return FileChange(path, rules, record.secret or record.content, new_digest, hunks, access, makes_directory=is_new)
+    combined = FileChange(path, rules, record.secret or record.content, new_digest, hunks, access)
+    for change in changes:
+        combined.makes_directory |= change.makes_directory
+        combined.if_missing |= change.if_missing
+        combined.is_key |= change.is_key
+        combined.secrets |= change.secrets
+    return combined
 
 
 def _after(first: NewAccess | None, then: NewAccess) -> NewAccess:

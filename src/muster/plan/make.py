@@ -15,7 +15,7 @@ from muster.rules.engine import Issue, Verdict
 from muster.rules.findings import Finding
 from muster.rules.fixes import FixClass
 
-_ROUNDS = 4  # One fault can hide another, so the repaired cluster is judged and repaired again.
+_ROUNDS = 6  # One fault can hide another, so the repaired cluster is judged and repaired again.
 _ROUNDS_OF_STARTS = 4  # More, in which no file changes: each daemon waits for the one that it needs.
 
 

@@ -24,7 +24,7 @@ def from_reading(host: Host, path: str, access: NewAccess) -> NewAccess:
 
 def is_as_read(host: Host, change: FileChange) -> bool:
     """Whether the host has what a saved change expects. A plan of the first release does not say where a path led."""
-    if not change.access:
+    if not change.access or change.if_missing:
         return True
     now = from_reading(host, change.path, change.access)
     if change.makes_directory and as_read(host, change.path).kind != ABSENT:
@@ -37,6 +37,8 @@ def is_in_place(host: Host, change: FileChange) -> bool:
     if not change.access:
         return True
     status = as_read(host, change.path)
+    if change.if_missing:
+        return status.kind != ABSENT or change.path not in host.facts.paths
     return status.mode == change.access.mode and (status.owner is None or status == _with_access(host, status, change))
 
 

@@ -7,7 +7,7 @@ from muster.model.terms import Service
 from muster.node.survey import Json
 
 # Fields that the first release lacks. They are left out where they are empty.
-_OPTIONAL = ("shared", "makes_directory", "owner", "group", "old_group", "real_path")
+_OPTIONAL = ("shared", "makes_directory", "if_missing", "secrets", "is_key", "owner", "group", "old_group", "real_path")
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,9 @@ class FileChange:
     removes: bool = False
     shared: str | None = None  # The file's name, if hosts share it. Each of them has this change.
     makes_directory: bool = False  # With the owner and mode of `access`.
+    if_missing: bool = False  # Of a directory: one that is there is left as it is.
+    secrets: dict[str, str] = field(default_factory=dict)  # By each digest in the new lines: its variable.
+    is_key: bool = False  # Its one new line is a digest, and that secret is all of the file.
 
     def does_the_same_as(self, other: "FileChange") -> bool:
         return self._effect == other._effect

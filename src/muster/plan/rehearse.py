@@ -16,6 +16,7 @@ from muster.plan.objections import to_shared_files
 from muster.plan.plan import FileChange, HostPlan
 from muster.rules.engine import Issue, Verdict, judge
 from muster.rules.findings import Severity
+from muster.rules.joining.foresight import foresee
 from muster.rules.requirements import RUNNING_STATE
 from muster.snapshot.records import FileRecord, HostRecord, Snapshot
 from muster.variables.general import EXTRA_FILES
@@ -36,6 +37,7 @@ def rehearse(verdict: Verdict, plans: Iterable[HostPlan]) -> Verdict:
     for plan in plans:
         host = old.hosts[plan.host]
         host = new.hosts[plan.host] = replace(host, files=dict(host.files), facts=copy.deepcopy(host.facts))
+        foresee(verdict.cluster, verdict.cluster.inventory[plan.host], host, [each.path for each in plan.files])
         for change in plan.files:
             _change(new, host, change)
             ownership.foresee(verdict.cluster.inventory[plan.host], host, change)
@@ -119,10 +121,14 @@ def _change(snapshot: Snapshot, host: HostRecord, change: FileChange) -> None:
     record = host.files.get(change.path, FileRecord("absent"))
     if change.creates and not host.is_copy:
         record = replace(record, mode=0o644, uid=0, gid=0)
-    if change.hunks:
+    if change.is_key:
+        record = replace(record, kind="file", secret=next(iter(change.secrets)))
+    elif change.hunks:
         old = content_of(snapshot, record)
         new = patch.apply(old, change.hunks)
         record = replace(record, kind="file", content=digest(new))
+        # Its own keyed digest can't be known, and rules ask only whether it has one.
+        record = replace(record, secret=record.secret or next(iter(change.secrets), None))
         snapshot.contents.setdefault(digest(new), new)
         if change.path == HOSTS:
             _forget_lookups(host, change.hunks)

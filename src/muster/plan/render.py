@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ import jinja2
 from jinja2.sandbox import SandboxedEnvironment
 
 from muster.failure import MusterError
-from muster.formats.secrets.digests import MARK
+from muster.formats.secrets.digests import MARK, without
 from muster.formats.secrets.masking import mask_text, stars
 from muster.formats.secrets.syntax import syntax_of
 from muster.model.host import Host
@@ -24,10 +24,12 @@ from muster.variables.general import TEMPLATE_DIR
 from muster.variables.schema import declared
 
 
-def render(host: Host, role: str, edit: Edit, templates: Path | None = None) -> list[str]:
+def render(
+    host: Host, role: str, edit: Edit, templates: Path | None = None, delivered: Container[str] = ()
+) -> list[str]:
     """An edit's new lines, without their endings. `templates` is the directory of roles, where a site has a copy."""
     environment = _environment(host.variable(TEMPLATE_DIR), role, templates)
-    return [line for text in edit.texts for line in _render(environment, host, role, text, edit.path)]
+    return [line for text in edit.texts for line in _render(environment, host, role, text, edit.path, delivered)]
 
 
 @cache
@@ -56,7 +58,9 @@ def _environment(site: str | None, role: str, templates: Path | None) -> jinja2.
     return environment
 
 
-def _render(environment: jinja2.Environment, host: Host, role: str, text: Text, path: str) -> list[str]:
+def _render(
+    environment: jinja2.Environment, host: Host, role: str, text: Text, path: str, delivered: Container[str]
+) -> list[str]:
     """Render one template. Text from nodes goes in as values, and is never itself rendered."""
     name, record = f"{text.template}.j2", host.record
     try:
@@ -64,7 +68,7 @@ def _render(environment: jinja2.Environment, host: Host, role: str, text: Text, 
     except Exception as error:  # A site's template can raise anything.
         raise MusterError(f"the template {role}/{name} failed: {error}") from None
     # A finding whose own values hold a secret has a manual fix. A site's template can still take one from a variable.
-    if MARK in result:
+    if MARK in without(result, delivered):
         raise MusterError(f"the template {role}/{name} would write a secret's digest: set that value by hand")
     masked = mask_text(result, stars, syntax_of(path))
     if masked != result and any(each in result and each not in masked for each in _texts_in(record.site_variables)):

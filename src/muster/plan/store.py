@@ -19,7 +19,7 @@ from muster.snapshot.store import write_output
 STORE = Store(
     noun="plan",
     format="muster-plan",
-    version=3,
+    version=4,
     shape={"source": {"inventory": IfPresent([str])}, "changes": [{"hosts": [str]}]},
     error=MusterError,
     if_damaged="make it again",
@@ -43,6 +43,9 @@ _FILE = {
     "removes": IfPresent(bool),
     "shared": IfPresent(str),
     "makes_directory": IfPresent(bool),
+    "if_missing": IfPresent(bool),
+    "secrets": IfPresent({str: str}),
+    "is_key": IfPresent(bool),
 }
 _CHANGE = {
     "findings": [{"id": str, "cause": str, "rule": str, "message": str, "fix_class": str}],
@@ -100,6 +103,7 @@ def _version_for(part: HostPlan) -> int:
     return max(
         [
             2 if is_new else 1,
+            *(4 for each in part.files if each.secrets or each.if_missing),
             *(services.kind_of(each.name)(dict(each.options)).format_version for each in part.services),
         ]
     )
@@ -150,6 +154,8 @@ def _restore_file(body: Json) -> FileChange:
     change = FileChange(**body | {"access": access})
     if change.makes_directory and (not access or change.hunks or change.removes):
         raise ValueError(f"the directory {change.path} must have `access`, and no other change")
+    if change.is_key and change.hunks != [["@@ 1", "+" + "".join(change.secrets)]]:
+        raise ValueError(f"the key {change.path} must have its digest as its one line")
     if not change.path.startswith("/") or "\0" in change.path:
         raise ValueError(f"{change.path} is not an absolute path")
     for head, *rest in change.hunks:

@@ -10,6 +10,7 @@ from muster.node import commit
 from muster.node.root import Root
 from muster.node.survey import Json
 from muster.plan.plan import FileChange
+from muster.snapshot.offers import Secrets
 from muster.snapshot.tree import state_of, top_of
 from muster.state import directory, history
 
@@ -23,6 +24,7 @@ class Run:
     backup_days: int = DEFAULT_BACKUP_DAYS
     rolls_back: str | None = None
     id: str = field(default_factory=history.new_run_id)
+    secrets: Secrets | None = None
 
 
 @dataclass

@@ -3,6 +3,9 @@
 from pathlib import Path
 from typing import Any
 
+from ansible.errors import AnsibleError
+
+from muster.failure import MusterError
 from muster.formats.etc_hosts import is_ipv4
 from muster.plan.render import words_in
 from muster.plan.target import Target
@@ -10,7 +13,9 @@ from muster.play.action import MusterAction
 from muster.play.gathering import put_contents
 from muster.play.live import Ask, LiveReader
 from muster.play.site_variables import SiteVariables
+from muster.snapshot import offers
 from muster.snapshot.masking import hiding_with, masked_variables
+from muster.snapshot.offers import Secrets
 from muster.snapshot.records import HostRecord
 from muster.snapshot.tree import read_root
 from muster.state.memory import Memory
@@ -33,7 +38,18 @@ class ReadingAction(MusterAction):
         host.root = self.root_of(host.variables.pop(ROOT.name, None), self.variables.get("inventory_dir"))
         if not host.root and is_ipv4(address := f"{self.value_of('ansible_host') or host.name}"):
             host.facts.update(reached_at=address)
+        offers.note(host, self.secrets.offers(lambda: self.key))
         return host
+
+    @property
+    def secrets(self) -> Secrets:
+        return Secrets(lambda name: self.value_of(name) if name in self.variables else None, self._decrypt)
+
+    def _decrypt(self, data: bytes) -> bytes:
+        try:
+            return bytes(self._loader._vault.decrypt(data))
+        except AnsibleError:
+            raise MusterError("no vault password of this run opens it") from None
 
     def read_host(self) -> HostRecord:
         host = self.describe_host()

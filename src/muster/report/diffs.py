@@ -56,7 +56,11 @@ def _body(change: FileChange) -> Iterator[str]:
         owner = "root" if gives_to_root else access.owner
         if access.old_mode is not None:
             yield "-" + _access(access.old_mode, owner and access.old_owner, access.group and access.old_group)
-        yield ("+directory, " if change.makes_directory else "+") + _access(access.mode, owner, access.group)
+        kind = "directory if it is missing, " if change.if_missing else "directory, " * change.makes_directory
+        yield "+" + kind + _access(access.mode, owner, access.group)
+    if change.is_key:
+        yield f"+the key that {', '.join(change.secrets.values())} gives"
+        return
     shift = 0
     for hunk in change.hunks:
         start = patch.first_line(hunk)

@@ -50,6 +50,7 @@ def append(path: str, *texts: Text) -> Edit:
 
 
 def create(path: str, *texts: Text) -> Edit:
+    """Write the whole file, in the place of any that was read there."""
     return Edit("create", path, None, texts)
 
 
@@ -77,6 +78,7 @@ class NewDirectory:
     mode: int
     owner: str = "root"
     group: str | None = None  # None: the owner's own.
+    if_missing: bool = False  # It was not looked at. One that is there is left as it is, and parents are made too.
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,17 @@ class Removal:
     path: str
 
 
-Change = Edit | Access | NewDirectory | Removal
+@dataclass(frozen=True)
+class Secret:
+    """Deliver a variable's secret: as a key file's content, or where the same fix's edits have its digest."""
+
+    path: str
+    variable: str
+    digest: str
+    is_key: bool = False
+
+
+Change = Edit | Access | NewDirectory | Removal | Secret
 
 
 @dataclass(frozen=True)
@@ -116,6 +128,11 @@ def manual(summary: str) -> Fix:
 def held(fix: Fix) -> Fix:
     """The repair, for review if it was safe. Its finding keeps its id, which users may have on record."""
     return _reclassified(fix, FixClass.REVIEW) if fix.kind is FixClass.SAFE else fix
+
+
+def once_manual(fix: Fix) -> Fix:
+    """A repair for a finding that a release had none for. The finding keeps its id."""
+    return dataclasses.replace(fix, id_kind=FixClass.MANUAL)
 
 
 def cleared_by_golden_host(fix: Fix) -> Fix:

@@ -1,25 +1,24 @@
-"""Keep repairs away from secrets. Muster has only their digests, so it can neither copy one nor write one back."""
+"""Keep repairs away from secrets, but for those that they deliver. Muster has only the digests of the others."""
 
 from dataclasses import replace
 from itertools import count
 
-from muster.formats.secrets.digests import MARK
+from muster.formats.secrets.digests import MARK, without
 from muster.formats.secrets.syntax import syntax_of
 from muster.model.host import Host
 from muster.rules.findings import Finding
-from muster.rules.fixes import Edit, manual
+from muster.rules.fixes import Edit, Secret, manual
 
 
 def by_hand_if_secret(finding: Finding, host: Host) -> Finding:
     """The finding, with a manual fix if its repair would write a secret's line, or replace one."""
-    edits = (change for change in finding.fix.changes if isinstance(change, Edit))
-    if not any(_writes_secret(edit) or _replaces_secret(edit, host) for edit in edits):
-        return finding
-    return replace(finding, fix=manual(f"{finding.fix.summary}, by hand: the line holds a secret"))
-
-
-def _writes_secret(edit: Edit) -> bool:
-    return any(MARK in str(text.values) for text in edit.texts)
+    changes = finding.fix.changes
+    for edit in (each for each in changes if isinstance(each, Edit)):
+        delivered = [each.digest for each in changes if isinstance(each, Secret) and each.path == edit.path]
+        written = without(str([text.values for text in edit.texts]), delivered)
+        if MARK in written or (not delivered and _replaces_secret(edit, host)):
+            return replace(finding, fix=manual(f"{finding.fix.summary}, by hand: the line holds a secret"))
+    return finding
 
 
 def _replaces_secret(edit: Edit, host: Host) -> bool:

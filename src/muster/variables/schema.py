@@ -14,6 +14,15 @@ from muster.variables.guesses import PREFIX
 
 
 @dataclass(frozen=True)
+class Delivery:
+    """How a variable gives a secret that repairs may deliver."""
+
+    noun: str
+    is_file: bool = True  # The value is a path on the controller. Otherwise it is the secret itself.
+    meaning: Callable[[bytes], bytes] = bytes  # The part that the daemon uses, and that hosts are compared by.
+
+
+@dataclass(frozen=True)
 class Variable:
     """One `muster_*` variable, with the function that checks and converts its value."""
 
@@ -23,11 +32,17 @@ class Variable:
     acts_on_controller: bool = False  # It names code, a file or a server for the controller, so no tree may set it.
     is_secret: bool = False  # No message quotes it.
     syntax: Syntax | None = None  # For a mapping of a daemon's settings: how that daemon's files are masked.
+    delivery: Delivery | None = None  # Only snapshot/offers.py reads it, so that no other use can fail for it.
 
 
 @cache
 def declared() -> dict[str, Variable]:
     return {each.name: each for each in discovery.instances(Variable, "variables")}
+
+
+@cache
+def deliverable() -> list[Variable]:
+    return [each for each in declared().values() if each.delivery]
 
 
 def select(names: Iterable[object], *, for_run: bool = False) -> list[str]:
@@ -38,7 +53,7 @@ def select(names: Iterable[object], *, for_run: bool = False) -> list[str]:
         if not isinstance(name, str) or not name.startswith(PREFIX):
             continue
         if name in known:
-            if known[name].is_for_run == for_run:
+            if known[name].is_for_run == for_run and not known[name].delivery:
                 selected.append(name)
         elif answer := _answer_to(name):
             warn(f"Muster does not read {name}: {answer}")
@@ -54,16 +69,22 @@ def _answer_to(name: str) -> str | None:
 
 def checked(values: Mapping[str, object], *, for_run: bool = False) -> dict[str, Any]:
     """Muster's variables among the values, converted. An empty one counts as not set."""
-    result = {}
-    for name in select(values, for_run=for_run):
-        if values[name] is None or values[name] == "":
-            continue
-        try:
-            result[str(name)] = declared()[name].convert(values[name])
-        except ValueError as expected:
-            given = "" if declared()[name].is_secret else f", and is {values[name]!r}"
-            raise MusterError(f"{name} must be {expected}{given}") from None
-    return result
+    found = {str(name): converted(declared()[name], values[name]) for name in select(values, for_run=for_run)}
+    return {name: value for name, value in found.items() if value is not None}
+
+
+def converted(variable: Variable, value: object) -> Any:
+    if value is None or value == "":
+        return None
+    try:
+        return variable.convert(value)
+    except ValueError as expected:
+        given = "" if variable.is_secret else f", and is {value!r}"
+        raise MusterError(f"{variable.name} must be {expected}{given}") from None
+
+
+def to_deliver(name: str, delivery: Delivery) -> Variable:
+    return Variable(name, text, is_for_run=True, acts_on_controller=True, is_secret=True, delivery=delivery)
 
 
 def text(value: object) -> str:

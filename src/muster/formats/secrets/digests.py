@@ -1,6 +1,7 @@
 """How a secret's keyed digest is written in a file's masked text."""
 
 import re
+from typing import Container
 
 MARK = "muster-secret:"
 # The secret's length in bytes follows the digest only where a daemon limits the length of a line.
@@ -10,3 +11,7 @@ STARS = "********"
 
 def with_length(digest: str, secret: bytes) -> str:
     return "{}~{}~".format(digest, len(secret))
+
+
+def without(text: str, digests: Container[str]) -> str:
+    return PATTERN.sub(lambda match: "" if match.group() in digests else match.group(), text)

@@ -8,13 +8,17 @@ from ..survey import Json, Survey
 
 _SIGNS_OF_A_CLUSTER_HOST = ("/etc/sssd", "/etc/slurm", "/etc/slurm-llnl", "/etc/munge", "/etc/ood")
 _SIGNS_OF_PBS = ("/var/spool/torque/mom_priv", "/var/lib/torque/mom_priv", "/var/spool/pbs/mom_priv")
+_SIGNS_OF_OTHERS = (*_SIGNS_OF_PBS, "/etc/condor")
 _SERVICES = ("sshd", "su", "su-l", "other")
 _MOST_FILES = 200
+AUTHSELECT_CONF = "/etc/authselect/authselect.conf"
 
 
 def probe(survey: Survey) -> None:
     if not any(survey.root.exists(path) for path in _SIGNS_OF_A_CLUSTER_HOST):
-        if any(survey.root.exists(path) for path in _SIGNS_OF_PBS):
+        if b"sss" in survey.read("/etc/nsswitch.conf") or not any(map(survey.root.exists, _SIGNS_OF_OTHERS)):
+            _read_stacks(survey, [], _SERVICES)  # It may be a blank node, whose stacks a repair would replace.
+        elif any(survey.root.exists(path) for path in _SIGNS_OF_PBS):
             _read_stacks(survey, [], ["sshd"])  # Only to see whether the scheduler guards it.
         return
     paths: List[str] = []
@@ -24,6 +28,8 @@ def probe(survey: Survey) -> None:
     _read_shared_tables(survey, paths)
     paths = [path for path in dict.fromkeys(paths) if survey.stat(path)["kind"] != "absent"]
     owned = [path for path in [*paths, "/etc/nsswitch.conf"] if _leads_to_authselect(survey, path)]
+    if survey.root.exists(AUTHSELECT_CONF):
+        survey.read(AUTHSELECT_CONF)
     survey.facts["pam"] = {"files": paths, "authselect": owned, "are_needs_recorded": True, **needs}
     is_enforcing = _is_selinux_enforcing(survey)
     if is_enforcing is not None:

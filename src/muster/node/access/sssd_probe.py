@@ -3,7 +3,7 @@
 import re
 
 from .. import installed, programs, units
-from ..survey import Survey
+from ..survey import Survey, Watch
 from . import logins_now
 
 _MAIN, _SNIPPETS = "/etc/sssd/sssd.conf", "/etc/sssd/conf.d"
@@ -17,6 +17,7 @@ def probe(survey: Survey) -> None:
         return
     snippets = [name for name in survey.root.names_in(_SNIPPETS) if name.endswith(".conf") and name[0] != "."]
     if survey.stat(_MAIN)["kind"] == "absent" and not snippets:
+        installed.record_unconfigured(survey, "sssd", Watch("sssd", "sssd", ["sssd"]))
         return
     from ...formats.sssd import kinds, settings, sssd_conf, sssd_loading
     from . import sssd_needs

@@ -4,7 +4,7 @@ import posixpath
 from typing import TYPE_CHECKING, Dict, List, Optional
 
 from .. import installed, machine, units
-from ..survey import Survey
+from ..survey import Survey, Watch
 from . import condor_files
 
 if TYPE_CHECKING:
@@ -20,6 +20,8 @@ def probe(survey: Survey) -> None:
     master = machine.daemon("condor_master") if survey.root.is_live else None
     root_config = survey.variables.get("muster_htcondor_config") or condor_files.find_root_config(survey.root, master)
     if not root_config:
+        if survey.root.exists("/usr/sbin/condor_master"):
+            installed.record_unconfigured(survey, "htcondor", Watch("condor_master", "condor", ["condor"]))
         return
     from ...formats.condor.hosts import collector_names, is_host_name
     from ...formats.condor.reader import DAEMONS, Reading
@@ -126,4 +128,8 @@ def _read_keys_for_repairs(files: "CondorSurvey", reading: "Reading", places: Di
 
 def _read_key(survey: Survey, path: str) -> None:
     if survey.stat(path)["kind"] != "directory":
-        survey.read_secret(path, lambda data: data.partition(b"\0")[0])
+        survey.read_secret(path, used_part)
+
+
+def used_part(key: bytes) -> bytes:
+    return key.partition(b"\0")[0]

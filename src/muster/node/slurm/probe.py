@@ -83,6 +83,8 @@ def probe(survey: Survey) -> None:
         _read_node_line(survey, started.get("slurmd"), arguments, bool(process))
     steps = {path: _read_config(survey, path) for path in dict.fromkeys([config, cache, *portal_configs]) if path}
     beside = _read_companions(survey, {path: steps[path] for path in (config, cache) if path})
+    if not config and not cache:
+        _read_leftovers(survey)
     _read_keys(survey, config, started.get("munge"))
     if config or cache or beside or facts["has_client"]:
         facts["version"] = _version(survey)
@@ -194,6 +196,18 @@ def _read_companions(survey: Survey, configs: Dict[str, List["Step"]]) -> Dict[s
     from . import companions
 
     return companions.read_companions(survey, configs, DIRECTORIES)
+
+
+def _read_leftovers(survey: Survey) -> None:
+    """A repair that gives the host a slurm.conf must know the files that it would find beside it."""
+    from . import companions
+
+    for directory in DIRECTORIES[:2]:
+        for name in survey.root.names_in(directory):
+            if name.endswith(".conf") and name != "slurmdbd.conf":
+                companions.read_with_includes(survey, directory + "/" + name)
+            elif name in ("slurm.key", "slurm.jwks"):
+                survey.read_secret(directory + "/" + name)
 
 
 def _read_keys(survey: Survey, config: Optional[str], unit: Optional["Unit"]) -> None:

@@ -11,14 +11,14 @@ from muster.model.terms import Answer
 from muster.rules.fixes import Access, Change, Fix, FixClass, NewDirectory, manual
 
 # Others keep things in these too, so no repair gives one to a daemon.
-_COMMON = frozenset(
+COMMON = frozenset(
     lines.words(
         "/ /bin /data /dev /dev/null /dev/shm /etc /home /lib /mnt /opt /root /run /run/lock /sbin /scratch /srv /tmp "
         "/usr /usr/bin /usr/lib /usr/local /usr/local/bin /usr/local/etc /usr/local/sbin /usr/sbin "
         "/var /var/cache /var/lib /var/local /var/lock /var/log /var/run /var/spool /var/tmp"
     )
 )
-_LOST_AT_BOOT = ("/run/", "/var/run/", "/var/lock/", "/tmp/", "/dev/")
+LOST_AT_BOOT = ("/run/", "/var/run/", "/var/lock/", "/tmp/", "/dev/")
 _ADVICE = {
     Trouble.MISSING: "put it there, or correct the setting",
     Trouble.RELATIVE: "give the whole path, from /",
@@ -38,7 +38,7 @@ def repair(host: Host, fault: PathFault, role: str) -> Fix:
     if BY_UNIT in fault.status.marks:
         return manual(f"systemd sets the owner and mode of {fault.culprit} at each start: change the unit, or the path")
     if fault.trouble in (Trouble.MISSING, Trouble.CANNOT_CREATE):
-        if fault.culprit.startswith(_LOST_AT_BOOT):
+        if fault.culprit.startswith(LOST_AT_BOOT):
             return manual("have it made at each boot, by RuntimeDirectory= in the unit or by tmpfiles.d")
         summary, changes = _creation(host, fault)
     else:
@@ -70,7 +70,7 @@ def _creation(host: Host, fault: PathFault) -> tuple[str, list[Change]]:
         del missing[-2:]
     else:
         return "", []
-    if own.path in _COMMON:
+    if own.path in COMMON:
         return "", []
     return f"make the directory, for {own.owner}", [*(NewDirectory(each, 0o755) for each in missing), own]
 
@@ -79,7 +79,7 @@ def _access(host: Host, fault: PathFault) -> tuple[str, list[Change]]:
     use, path, mode = fault.claim.use, fault.culprit, fault.status.mode
     if mode is None:
         return "", []
-    is_own = use.own_mode is not None and path == fault.claim.named[0].rstrip("/") and path not in _COMMON
+    is_own = use.own_mode is not None and path == fault.claim.named[0].rstrip("/") and path not in COMMON
     is_for_everyone = mode & 0o1002 == 0o1002  # As /tmp is, which must stay so.
     if fault.trouble is Trouble.TOO_OPEN and (is_own or not (fault.bits & ~0o022 or is_for_everyone)):
         return _chmod(path, mode & ~fault.bits)

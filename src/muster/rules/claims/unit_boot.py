@@ -12,13 +12,14 @@ from muster.model.host import Host
 from muster.model.peers import peer_groups
 from muster.model.permissions import status_of
 from muster.model.reference import NoVote, Question, Right, decide
-from muster.model.terms import Answer, Place
+from muster.model.terms import Answer, Place, service
 from muster.model.units import Daemon, HostUnit
+from muster.node.running.services.unit import DISABLE, ENABLE
 from muster.node.units import MANAGER_FILE, RDMA_DEVICES
 from muster.rules.claims.unit_starts import UNITS_READ, wanted_daemons
 from muster.rules.commands import command
 from muster.rules.findings import Explained, Finding, Requirement, Severity, comparison, rule
-from muster.rules.fixes import manual
+from muster.rules.fixes import Fix, FixClass, manual, once_manual
 from muster.rules.requirements import PEERS_READ
 
 _INHERITED = ("LimitMEMLOCK", "LimitSTACK", "LimitNOFILE", "LimitNPROC", "LimitAS", "TasksMax", "Delegate", "KillMode")
@@ -104,13 +105,24 @@ def _not_enabled(system: DaemonSystem, host: Host, daemon: Daemon, unit: HostUni
         message = f"{name} is not enabled, unlike on this host's peers."
     else:
         message, severity = f"{name} is not enabled, so something else must start it after a reboot.", Severity.INFO
+    fix = manual(command("systemctl", "unmask" if unit.is_masked else "enable", name))
+    if not unit.is_masked and severity is None:
+        fix = _switch(system, host, daemon, ENABLE)
     return Finding(
         at=host.at(unit.file),
         message=message,
         severity=severity,
         related=[host.at(f"/etc/systemd/system/multi-user.target.wants/{name}"), *([peer.at()] if peer else [])],
-        fix=manual(command("systemctl", "unmask" if unit.is_masked else "enable", name)),
+        fix=fix,
     )
+
+
+def _switch(system: DaemonSystem, host: Host, daemon: Daemon, action: str) -> Fix:
+    summary = command("systemctl", action, f"{daemon.unit}.service")
+    if not host.facts.has_systemd:
+        return manual(summary)
+    services = (service("unit", action=action, unit=daemon.unit),)
+    return once_manual(Fix(FixClass.REVIEW, summary, system.role_for(host), (), services))
 
 
 @rule("unit-on-wrong-host", Severity.WARNING, system=DaemonSystem, needs=(UNITS_READ, ENABLED_SHOWN))
@@ -129,7 +141,7 @@ def only_wanted_daemons_start_at_boot(cluster: Cluster) -> Iterator[Finding]:
                         at=host.at(unit.file),
                         message=f"{name} is enabled, and this host is not one that runs {daemon.program}.",
                         related=[host.at(each) for each in starters],
-                        fix=manual(command("systemctl", "disable", name)),
+                        fix=_switch(system, host, daemon, DISABLE),
                     )
 
 

@@ -42,6 +42,14 @@ def refresh(system: DaemonSystem, host: Host, daemon: Daemon, state: DaemonState
     return Fix(FixClass.REVIEW, how.advice, system.role_for(host), (), services, needs_restart=how.by_restart)
 
 
+def restart(system: DaemonSystem, host: Host, daemon: Daemon) -> tuple[Service, ...]:
+    """The step that restarts a daemon for a repair of its files. None unless it runs, and its unit can do that."""
+    state = running.daemon(host, daemon.program)
+    if not state or state.pid is None or _obstacle(host, daemon, state) or _restart_obstacle(state):
+        return ()
+    return (_service(system, host, daemon, RESTART),)
+
+
 def _obstacle(host: Host, daemon: Daemon, state: DaemonState) -> str:
     """Why the unit is not used, in words that follow "since"."""
     unit, name = units.in_use(host, daemon.unit), f"{daemon.unit}.service"
@@ -68,13 +76,14 @@ def _restart_obstacle(state: DaemonState) -> str:
 
 
 def _service(system: DaemonSystem, host: Host, daemon: Daemon, action: str) -> Service:
-    children = (each.program for each in system.expected_daemons[host] if each.started_by == daemon.program)
+    children = (each.program for each in system.expected_daemons.get(host, ()) if each.started_by == daemon.program)
     options = {
         "action": action,
         "program": daemon.program,
         "unit": daemon.unit,
         "rank": str(daemon.rank),
         "children": " ".join(children),
+        "unless_running": " ".join(daemon.signs_of_jobs) if action == RESTART else "",
         STAGE: str(system.stage_of(host) or ""),
     }
     return service("daemon", **{key: each for key, each in options.items() if each})

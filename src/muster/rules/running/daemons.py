@@ -8,13 +8,14 @@ from muster.model import running, units
 from muster.model.claims import DaemonSystem
 from muster.model.cluster import Cluster, System
 from muster.model.host import Host
-from muster.model.running import DaemonState, Log, daemon_topic, stale_topic
+from muster.model.running import DaemonState, Log, Refresh, daemon_topic, stale_topic
 from muster.model.scheduler import Scheduler
 from muster.model.scheduler_view import Standing
 from muster.model.terms import Answer
 from muster.model.units import Daemon
+from muster.node.names.services.hostname import RENAMED
 from muster.node.running.daemons import RESTARTS_OF_A_LOOP, SHORT_LIFE, TOPIC
-from muster.rules.findings import Explained, Finding, Requirement, Severity, Stage, comparison
+from muster.rules.findings import Explained, Finding, Requirement, Severity, Stage, comparison, name_topic
 from muster.rules.fixes import manual
 from muster.rules.requirements import RUNNING_STATE
 from muster.rules.running import daemon_repairs
@@ -219,6 +220,8 @@ def _stale(
     if task := next((each for each in state.left_to_do if any(words in each for words in daemon.restart_advice)), None):
         message = f"A repair has left {name} to be restarted, and it has not been."
         return Finding(host.at(), message, manual(task), explains=[stale_topic(name)])
+    if daemon.takes_hostname and RENAMED in state.left_to_do:
+        return _renamed(system, host, daemon, state, explained)
     if proof.is_current is False and (refresh := system.refresh(host, daemon, explained.errors)):
         fix = daemon_repairs.refresh(system, host, daemon, state, refresh)
         if explained.covers(host.name, daemon_topic(name)):
@@ -239,3 +242,11 @@ def _stale(
         severity=Severity.INFO,
         fix=manual(f"if its content has changed, have {name} read it"),
     )
+
+
+def _renamed(system: DaemonSystem, host: Host, daemon: Daemon, state: DaemonState, explained: Explained) -> Finding:
+    name = daemon.program
+    fix = daemon_repairs.refresh(system, host, daemon, state, Refresh(f"restart {name}", by_restart=True))
+    if explained.covers(host.name, daemon_topic(name)) or explained.covers(host.name, name_topic(host)):
+        fix = manual(f"mend what would keep {name} from starting, and then restart it")
+    return Finding(host.at(), f"{name} still goes by the host's earlier name.", fix, explains=[stale_topic(name)])

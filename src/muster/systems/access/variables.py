@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from muster.formats.secrets.syntax import Syntax
-from muster.variables.schema import Variable, text, words
+from muster.variables.schema import Delivery, Variable, text, to_deliver, words
 
 SU, ADMIT = "su", "admit"
 
@@ -65,6 +65,7 @@ DOMAIN = Variable("muster_sssd_domain", text)
 LOOKUP_USERS = Variable("muster_sssd_lookup_users", words)
 ASK_ABOUT = Variable("muster_sssd_ask_about", words)
 JOB_ACCESS = Variable("muster_sssd_job_access", _job_access)
+BIND_PASSWORD = to_deliver("muster_sssd_bind_password", Delivery("the bind password", is_file=False))
 
 LDIF = Variable("muster_directory_ldif", text, acts_on_controller=True)
 URI = Variable("muster_directory_uri", _uri, acts_on_controller=True, is_secret=True)

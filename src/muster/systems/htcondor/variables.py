@@ -4,7 +4,8 @@ import re
 from collections.abc import Mapping
 
 from muster.formats.condor.settings import SYNTAX
-from muster.variables.schema import Variable, host_names, text
+from muster.node.htcondor.probe import used_part
+from muster.variables.schema import Delivery, Variable, host_names, text, to_deliver
 
 
 def _version(value: object) -> str:
@@ -36,3 +37,4 @@ MANAGER = Variable("muster_htcondor_manager", host_names)
 CONFIG = Variable("muster_htcondor_config", _path, is_secret=True)  # It may be given a whole file by mistake.
 VERSION = Variable("muster_htcondor_version", _version)
 SETTINGS = Variable("muster_htcondor_settings", _settings, syntax=SYNTAX)
+PASSWORD_FILE = to_deliver("muster_htcondor_password_file", Delivery("the pool's key", meaning=used_part))

@@ -7,7 +7,7 @@ from muster.formats.slurm import companions, slurm_conf
 from muster.formats.slurm.companion_settings import BY_FILE
 from muster.formats.slurm.settings import GENERAL, is_secret
 from muster.formats.spelling import nearest
-from muster.variables.schema import Variable, absolute_path, text
+from muster.variables.schema import Delivery, Variable, absolute_path, text, to_deliver
 
 SLURM_CONF = "slurm.conf"
 TABLES = {SLURM_CONF: GENERAL} | {name: each.settings for name, each in BY_FILE.items()}
@@ -95,3 +95,4 @@ def _values(file: str, key: str, given: object) -> list[str]:
 CONF = Variable("muster_slurm_conf", _conf, is_secret=True)
 SETTINGS = Variable("muster_slurm_settings", _settings, is_secret=True, syntax=slurm_conf.SYNTAX)
 VERSION = Variable("muster_slurm_version", _version)
+MUNGE_KEY_FILE = to_deliver("muster_munge_key_file", Delivery("the cluster's key"))

@@ -1,6 +1,7 @@
 """TORQUE, and what every PBS shares with it. Another PBS subclasses the names that are exported here."""
 
 from muster.systems.torque.comparison import compare_installs
+from muster.systems.torque.joining import PbsOutfitter
 from muster.systems.torque.model.claims import if_there
 from muster.systems.torque.model.install import Install, Named
 from muster.systems.torque.model.mom import Mom
@@ -21,6 +22,7 @@ __all__ = [
     "Named",
     "Node",
     "Pbs",
+    "PbsOutfitter",
     "Server",
     "Trust",
     "compare_installs",

@@ -2,8 +2,12 @@
 
 import socket
 
+from ...running.daemons import TOPIC
+from ...running.state import SECTION
 from ...services import Service
 from ...survey import Json
+
+RENAMED = "daemons take the new name at their next start: restart them when the node is idle"
 
 
 class Hostname(Service):
@@ -14,6 +18,9 @@ class Hostname(Service):
 
     def foresee(self, facts: Json) -> None:
         facts["hostname"] = self.options["name"]
+        for state in facts.get(SECTION, {}).get(TOPIC, {}).values():
+            if isinstance(state, dict) and "pid" in state:
+                state["left_to_do"] = [*state.get("left_to_do", ()), RENAMED]
 
     def observe(self) -> Json:
         return {"name": socket.gethostname()}

@@ -19,7 +19,7 @@ _FIRST_ORDER = 60  # After the reloads, which concern the daemons that were runn
 
 class Daemon(Service):
     """Options: `action`, `program` and `unit`; `rank`, its turn among the host's daemons; `children`, the programs
-    that it starts; and, on a server, `stage`.
+    that it starts; `unless_running`, those whose jobs a restart would end; and, on a server, `stage`.
     """
 
     format_version = 3
@@ -31,6 +31,8 @@ class Daemon(Service):
             raise ValueError("the service daemon can't {} {}".format(self._action, self._unit))
         if not options.get(STAGE, "1").isdecimal():
             raise ValueError("{} is no stage".format(options[STAGE]))
+        if "unless_running" in options:  # An earlier release would pass over the option.
+            self.format_version = 4
         self.order = _FIRST_ORDER + int(options.get("rank", "0"))
 
     def intent(self) -> str:
@@ -46,6 +48,8 @@ class Daemon(Service):
             raise Refusal("systemd does not answer for {}.service".format(self._unit))
         if self._action == RESTART and unit["pulls_along"]:
             raise Refusal("a restart of {} would restart {} too".format(self._unit, ", ".join(unit["pulls_along"])))
+        if any(map(machine.runs_anywhere, self.options.get("unless_running", "").split())):
+            raise Refusal("a restart of {} would end a job: drain the host, and run again".format(self._unit))
         return {"pid": self._pid()}
 
     def reads(self, path: str) -> bool:

@@ -15,7 +15,8 @@ from muster.model.reference import Basis, NoVote, Question, Right, decide
 from muster.model.terms import Answer, each_of
 from muster.rules.commands import command
 from muster.rules.findings import Finding, Severity, rule
-from muster.rules.fixes import Access, Fix, FixClass, manual
+from muster.rules.fixes import Access, Fix, FixClass, manual, once_manual
+from muster.rules.joining import supply
 from muster.rules.requirements import PEERS_READ
 from muster.systems.access.facts import SssdCacheFacts
 from muster.systems.access.messages import BAD_MODE, NO_START, NO_SUCH_USER
@@ -210,7 +211,7 @@ def peers_all_have_sssd(cluster: Cluster) -> Iterator[Finding]:
     """A host has no sssd.conf, though its nsswitch.conf asks SSSD and most of its peers have one.
 
     The host knows none of the directory's users. A golden host among the peers decides in place of
-    the majority. Muster can't copy the file, since a bind password never leaves its node.
+    the majority. The repair [writes its peers' files](new-nodes.md).
     """
     sssd = cluster.system(Sssd)
     if not sssd.configs:
@@ -223,6 +224,7 @@ def peers_all_have_sssd(cluster: Cluster) -> Iterator[Finding]:
         for host in [each for each in group.hosts if each in lacking]:
             right = decide(question, host)
             if isinstance(right, Right) and right.witness and question.votes[right.witness]:
+                by_hand = manual("copy it from a peer, with mode 0600, and start SSSD")
                 is_golden = right.basis is Basis.GOLDEN
                 who = f"The golden host, {right.witness.name}, has" if is_golden else f"{right.count} of its peers have"
                 yield Finding(
@@ -230,8 +232,8 @@ def peers_all_have_sssd(cluster: Cluster) -> Iterator[Finding]:
                     message="There is no sssd.conf, so this host knows none of the directory's users.",
                     detail=f"{who} one.{right.caveat}",
                     related=[host.at(NSSWITCH), right.witness.at(MAIN)],
-                    fix=manual("copy it from a peer, with mode 0600, and start SSSD"),
-                    explains=[ADMITS, LOADS],
+                    fix=once_manual(supply.repair(cluster, Sssd, host) or by_hand),
+                    explains=[ADMITS, LOADS, *supply.topics(cluster, Sssd, host)],
                 )
 
 

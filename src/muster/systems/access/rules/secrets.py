@@ -2,16 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Container, Hashable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
+from muster.formats.secrets.digests import PATTERN
 from muster.model.cluster import Cluster
 from muster.model.host import Host, short
 from muster.model.peers import as_one_group
 from muster.model.reference import Basis, NoVote, Question, Right, decide
 from muster.model.secrets import are_same
 from muster.model.terms import Answer, Place, each_of
+from muster.rules import delivery
 from muster.rules.findings import Explained, Finding, Severity, comparison, rule
-from muster.rules.fixes import manual
+from muster.rules.fixes import Fix, Secret, manual, once_manual
 from muster.rules.requirements import PEERS_READ
 from muster.systems.access.facts import SssdFacts
 from muster.systems.access.messages import NO_START, OFFLINE
@@ -20,7 +23,10 @@ from muster.systems.access.model.sssd.meanings import meaning
 from muster.systems.access.model.sssd.options import BASE, BIND_DN, PASSWORD
 from muster.systems.access.model.system import Sssd
 from muster.systems.access.rules import LOADS, option_topic
+from muster.systems.access.rules.edits import option, rewrite
+from muster.systems.access.rules.repairs import Repairs
 from muster.systems.access.rules.wanted import MEMBER
+from muster.systems.access.variables import BIND_PASSWORD
 from muster.systems.slurm import Slurm
 
 _CERTIFICATE, _KEY = "ldap_tls_cert", "ldap_tls_key"
@@ -42,7 +48,8 @@ def one_account_has_one_password(cluster: Cluster, explained: Explained) -> Iter
 
     Only one can be right, whatever groups the hosts are in. A host with a stale password serves users
     from its cache for a while, and then loses them. Secrets are compared by keyed digests and never
-    leave their nodes, so the repair is left to you. Obfuscated passwords are salted, and are not compared.
+    leave their nodes, so the repair takes the password from `muster_sssd_bind_password`.
+    Obfuscated passwords are salted, and are not compared.
     Peers that were not read count against a majority.
     """
     sssd = cluster.system(Sssd)
@@ -110,13 +117,27 @@ def _differing(sssd: Sssd, what: str, secrets: dict[Host, _Secret]) -> Iterator[
                 yield Finding(
                     place,
                     differs if digest else lacks,
-                    _REPLACE,
+                    _delivery(sssd, host, place, digest, right.witness, str(votes[right.witness])),
                     detail=right.caveat.strip(),
                     related=related,
                     explains=[] if digest else [option_topic(PASSWORD)],
                 )
         elif right:
             yield Finding(place, f"The {what} differs between these hosts, and there is no majority.", _REPLACE)
+
+
+def _delivery(sssd: Sssd, host: Host, place: Place, own: Hashable, witness: Host, wanted: str) -> Fix:
+    """Only a password is replaced, on the line that has the stale one."""
+    if not own or not place.line or not PATTERN.fullmatch(wanted):
+        return _REPLACE
+    if obstacle := delivery.obstacle(host, BIND_PASSWORD, wanted, witness):
+        return manual(f"{_REPLACE.summary}; or {obstacle}")
+    path = place.path or ""
+    fix = Repairs(sssd.cluster).fix(
+        host, "deliver the bind password", [rewrite(path, place.line, option(PASSWORD, wanted))]
+    )
+    secret = Secret(path, BIND_PASSWORD.name, wanted)
+    return once_manual(replace(fix, changes=(*fix.changes, secret))) if fix.changes else fix
 
 
 def _unread_slurm_hosts(sssd: Sssd, holders: Container[Host]) -> set[Host]:

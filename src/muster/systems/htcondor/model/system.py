@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -37,6 +38,7 @@ CENTRAL_MANAGER, SUBMIT, EXECUTE = "htcondor_central_manager", "htcondor_submit"
 DAEMON_OF = {CENTRAL_MANAGER: "COLLECTOR", SUBMIT: "SCHEDD", EXECUTE: "STARTD"}
 _MASTER = "condor_master"
 DAEMON_PROGRAMS = (_MASTER, *(f"condor_{name.lower()}" for name in CHILDREN))
+_SIGNS_OF_JOBS = ("condor_starter", "condor_shadow")
 _RESTART_ADVICE = ("restart HTCondor", "HTCondor was not reconfigured")
 
 
@@ -117,7 +119,9 @@ class HTCondor(Scheduler):
 
     def daemons_on(self, host: Host) -> list[Daemon]:
         is_wanted = Answer.YES if self.roles(host) else Answer.UNKNOWN
-        return [Daemon(_MASTER, "condor", is_wanted, restart_advice=_RESTART_ADVICE)]
+        is_execute_host = self.roles(host) == {EXECUTE}
+        master = Daemon(_MASTER, "condor", is_wanted, restart_advice=_RESTART_ADVICE, signs_of_jobs=_SIGNS_OF_JOBS)
+        return [replace(master, takes_hostname=is_execute_host)]
 
     def daemons_to_run(self, host: Host) -> list[Daemon]:
         """A daemon under a lock, or under condor_had, runs on only one of several hosts."""

@@ -9,8 +9,10 @@ from muster.model.peers import PeerGroup, as_one_group, majority
 from muster.model.reference import Basis, NoVote, Question, Right, Tie, decide
 from muster.model.secrets import are_same
 from muster.model.terms import Answer
+from muster.rules import delivery
 from muster.rules.findings import Finding, Severity, rule
-from muster.rules.fixes import Access, FixClass, manual
+from muster.rules.fixes import Access, Fix, FixClass, manual, once_manual
+from muster.rules.joining import supply
 from muster.rules.requirements import KEY_MODES, SERVER_READ
 from muster.systems.htcondor.messages import NOT_AUTHENTICATED
 from muster.systems.htcondor.model.member import Member
@@ -20,6 +22,7 @@ from muster.systems.htcondor.model.system import HTCondor
 from muster.systems.htcondor.model.tokens import is_proved_absent
 from muster.systems.htcondor.rules.authentication import links_to_managers
 from muster.systems.htcondor.rules.edits import condor_fix, topic
+from muster.systems.htcondor.variables import PASSWORD_FILE
 
 
 class _KeyType(NamedTuple):
@@ -48,7 +51,8 @@ def members_share_their_secret(cluster: Cluster) -> Iterator[Finding]:
     common. The right key is the golden host's, or else the manager's. Where most members agree, and none with the
     manager, the manager is blamed. Where the manager was not read, members that have no method but PASSWORD are
     compared with each other. A host that has a token needs no signing key, so its own counts only where most
-    members hold the same. Secrets are compared by keyed digest, and Muster never copies one.
+    members hold the same. Secrets are compared by keyed digest, and the repair takes the key from
+    `muster_htcondor_password_file`.
     """
     condor = cluster.system(HTCondor)
     for manager, links in links_to_managers(condor):
@@ -160,10 +164,19 @@ class _PoolKey:
             detail=detail,
             severity=Severity.WARNING if can_go_on else None,
             related=[*map(member.at, path_lines), witness.host.at(self._keys[witness].path)],
-            fix=manual(f"copy the pool's {noun} here by a secure route, as root's and with mode 0600"),
+            fix=self._delivery(member, witness),
             explains=[topic(setting), topic("SEC_PASSWORD_FILE")],
             follows=topic(setting),
         )
+
+    def _delivery(self, member: Member, witness: Member) -> Fix:
+        host, path, right = member.host, self._keys[member].path, self._keys[witness]
+        if obstacle := delivery.obstacle(host, PASSWORD_FILE, right.digest, witness.host):
+            by_hand = f"copy the pool's {self._noun} here by a secure route, as root's and with mode 0600"
+            return manual(f"{by_hand}; or {obstacle}")
+        access = supply.key_access(host, witness.host, right.path, path)
+        changes = delivery.key_file(path, PASSWORD_FILE, right.digest or "", access)
+        return once_manual(condor_fix(member, FixClass.REVIEW, f"deliver the pool's {self._noun}", changes))
 
     def _has_other_method(self, member: Member, connection: Link) -> bool:
         """Whether the site has listed a later method that does not use this same file."""

@@ -1,6 +1,8 @@
 """What a clone kept of the host that it was copied from."""
 
+import hashlib
 import re
+import uuid
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
@@ -12,8 +14,10 @@ from muster.model.names import is_host_local
 from muster.model.peers import peer_groups
 from muster.model.resolution import resolve
 from muster.model.terms import Answer, service
+from muster.node.names.services.hostname import RENAMED
 from muster.rules.findings import Finding, Severity, rule
-from muster.rules.fixes import Fix, FixClass, manual, replace, text
+from muster.rules.fixes import Fix, FixClass, create, manual, once_manual, replace, text
+from muster.rules.joining.newcomers import Newcomers
 from muster.rules.requirements import ADDRESSES, HOSTNAME, MACHINE_ID_FILE, PEERS_READ
 from muster.systems.names.model import NameService
 from muster.systems.names.rules.hosts_edits import ROLE
@@ -33,6 +37,7 @@ def _rename(cluster: Cluster, host: Host, wrong: str) -> Fix:
         if cluster.names.leads_to(name, host)
         or (host.interfaces is None and resolve(host, name).address)
         or resolve(host, name).doubt
+        or (resolve(host, name).is_missing and _without_digits(short(name)) == _without_digits(short(wrong)))
     )
     name = next((name for name in known if short(name) != short(wrong) and _HOSTNAME.fullmatch(name)), None)
     if not name:
@@ -45,8 +50,14 @@ def _rename(cluster: Cluster, host: Host, wrong: str) -> Fix:
         changes.append(replace(place, text(template, name=name)))
     is_running_wrong = host.is_live and short(host.hostname or "") != short(name)
     services = (service("hostname", name=name),) if is_running_wrong else ()
-    afterwards = "daemons take the new name at their next start: restart them when the node is idle" if services else ""
-    return Fix(FixClass.REVIEW, f"set the hostname to {name}", ROLE, tuple(changes), services, afterwards=afterwards)
+    afterwards = RENAMED if services else ""
+    fix = Fix(FixClass.REVIEW, f"set the hostname to {name}", ROLE, tuple(changes), services, afterwards=afterwards)
+    is_new_name = host.interfaces is not None and not cluster.names.leads_to(name, host)
+    return once_manual(fix) if is_new_name and resolve(host, name).is_missing else fix
+
+
+def _without_digits(name: str) -> str:
+    return re.sub("[0-9]+", "0", name)
 
 
 def _with_same_hostname(cluster: Cluster, host: Host) -> list[Host]:
@@ -72,7 +83,7 @@ def hostnames_are_unique(cluster: Cluster) -> Iterator[Finding]:
 
     The clone's daemon reports as the original, and refuses jobs sent to its own name. The host that
     the inventory, or the name's address, gives the name to is left alone. The repair writes the
-    file and sets the running hostname. It restarts no daemon.
+    file and sets the running hostname. `daemon-stale` then restarts the daemons that go by the name.
     """
     names = cluster.names
     for host in cluster.hosts:
@@ -169,7 +180,8 @@ def machine_ids_are_unique(cluster: Cluster) -> Iterator[Finding]:
     """Some hosts share an /etc/machine-id that their peers don't.
 
     DHCP clients and journals go by it, so the hosts may be handed one address. One id across a whole
-    group, or on nodes whose root is in memory or on NFS, is a stateless image's, and is healthy.
+    group, or on nodes whose root is in memory or on NFS, is a stateless image's, and is healthy. The
+    repair gives a new id to all but the original, which is the first by name of those that are not new.
     """
     sharers: dict[str, list[Host]] = defaultdict(list)
     for host in cluster.hosts:
@@ -185,14 +197,24 @@ def machine_ids_are_unique(cluster: Cluster) -> Iterator[Finding]:
         is_one_image = len(clones) < len(hosts) and alone.issuperset(clones)
         if len(hosts) < 2 or is_one_image:
             continue
+        new = cluster.part(Newcomers).new_hosts
+        original = min(hosts, key=lambda each: (each in new, each in clones, not each.record.is_server))
         for host in clones:
             other = next(each for each in hosts if each is not host)
             yield Finding(
                 at=host.at(_MACHINE_ID, 1),
                 message=f"The machine-id that starts {identity[:6]} is on more than one host.",
                 related=[other.at(_MACHINE_ID, 1)],
-                fix=manual("on the clone, remove the file, run systemd-machine-id-setup, and reboot"),
+                fix=manual("give its clones ids of their own") if host is original else _new_id(host, identity),
             )
+
+
+def _new_id(host: Host, old: str) -> Fix:
+    """Made from the old one and the host's name, so that the same reading gives the same plan."""
+    new = uuid.UUID(bytes=hashlib.sha256(lines.encode(f"{old} {host.name}")).digest()[:16], version=4)
+    change = create(_MACHINE_ID, text("machine_id", id=new.hex))
+    effect = "systemd takes the new machine-id at the next boot, and DHCP may then give the host another address."
+    return once_manual(Fix(FixClass.REVIEW, "give it an id of its own", ROLE, (change,), effect=effect))
 
 
 def _machine_id(data: bytes) -> str | None:

@@ -111,6 +111,7 @@ def _daemon(
         pid_file=pid_file,
         needs=("munge",) if uses_munge else (),
         starts_jobs=name == SLURMD,
+        takes_hostname=name == SLURMD,
         called=(SLURM,),
         is_server=name != SLURMD,
         rank=_RANKS[name],

@@ -1,11 +1,11 @@
 """Who is a compute node, a submit host or a portal of each cluster."""
 
-import re
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from muster.model.host import Host, short
 from muster.model.names import Names
+from muster.model.peers import likeness
 from muster.systems.slurm.model.installation import Installation
 from muster.systems.slurm.model.member import Member
 from muster.systems.slurm.model.membership import Membership
@@ -13,11 +13,6 @@ from muster.systems.slurm.model.portal import Portal
 from muster.variables.general import ROLES
 
 CONTROLLER, COMPUTE, SUBMIT_HOST, PORTAL = "slurm_controller", "slurm_compute", "slurm_submit_host", "slurm_portal"
-
-
-def kind_of(host: Host) -> Hashable:
-    """A value that is equal for hosts in the same groups whose names differ only in their digits."""
-    return tuple(host.record.groups), re.sub("[0-9]+", "0", short(host.hostname or host.name))
 
 
 class Roles:
@@ -45,8 +40,9 @@ class Roles:
         found = set()
         for each in self._membership.installations:
             others = set(each.hosts) - {*each.nodes, *each.controllers, *each.dynamic_nodes, *self._portals}
-            kinds = {kind_of(host) for host in each.nodes if each.partitions_of(host)} if others else set()
-            found |= {host for host in others if host.variable(ROLES) is None and kind_of(host) in kinds}
+            kinds = {likeness(host) for host in each.nodes if each.partitions_of(host)} if others else set()
+            found |= {host for host in others if host.variable(ROLES) is None and likeness(host) in kinds}
+            found |= {host for host in others if COMPUTE in (host.variable(ROLES) or ())}
         return found
 
     def _roles_in(self, installation: Installation, host: Host) -> list[str]:

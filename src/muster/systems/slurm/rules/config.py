@@ -1,6 +1,7 @@
 """A slurm.conf that Slurm refuses, that is missing, or that differs between hosts."""
 
 from collections.abc import Callable, Hashable, Iterator
+from dataclasses import replace
 from functools import cache, partial
 
 from muster.formats.etc_hosts import is_ipv4
@@ -12,9 +13,12 @@ from muster.model.cluster import Cluster
 from muster.model.host import Host
 from muster.model.reference import NoVote, Right, Tie, decide
 from muster.model.running import daemon_topic
-from muster.model.terms import Answer, each_of
+from muster.model.terms import Answer, Place, each_of
 from muster.rules.findings import Finding, Severity, rule
-from muster.rules.fixes import manual
+from muster.rules.fixes import Fix, FixClass, create, manual, once_manual, text
+from muster.rules.joining import supply
+from muster.rules.joining.copying import texts_of
+from muster.rules.joining.newcomers import Newcomers
 from muster.rules.requirements import SERVER_READ
 from muster.systems.slurm.messages import BAD_CONFIG, DIFFERENT_CONFIG, NO_CONFIG, NO_CONTROLLER
 from muster.systems.slurm.model.config import Config, place_on
@@ -25,6 +29,7 @@ from muster.systems.slurm.model.meaning import Mismatch, has_incomparable_secret
 from muster.systems.slurm.model.member import Member
 from muster.systems.slurm.model.system import Slurm
 from muster.systems.slurm.rules.declared import drifted_keys
+from muster.systems.slurm.rules import ROLE
 from muster.systems.slurm.rules.settings import findings_about
 from muster.systems.slurm.rules.titles import title_of
 from muster.variables.general import ROLES
@@ -83,7 +88,7 @@ def nodes_have_a_config(cluster: Cluster) -> Iterator[Finding]:
         if member.has_slurm and not member.configs and not slurm.installation_of(host) and host.variable(ROLES) is None:
             if finding := _unconfigured(slurm, member):
                 yield finding
-            else:
+            elif not cluster.part(Newcomers).to(Slurm, host):
                 host.undecided(_NOT_FOUND)
     for installation in slurm.installations:
         config = installation.config
@@ -112,7 +117,7 @@ def nodes_have_a_config(cluster: Cluster) -> Iterator[Finding]:
                 if host in installation.controllers:
                     message = "This controller has no slurm.conf."
                 advice = "restore it" if host in installation.controllers else "copy the controller's"
-                yield Finding(host.at(usual), message, manual(advice), related=[source])
+                yield _missing(cluster, host.at(usual), message, advice, source)
             elif not member.cache:
                 host.undecided(_NOT_FOUND)
 
@@ -135,7 +140,13 @@ def _unconfigured(slurm: Slurm, member: Member) -> Finding | None:
         return None
     message = "This host has Slurm's commands and no slurm.conf, and no controller hands one out."
     source = slurm.installations[0].source.at(_PACKAGED)
-    return Finding(host.at(_PACKAGED), message, manual("copy the controller's"), related=[source])
+    return _missing(slurm.cluster, host.at(_PACKAGED), message, "copy the controller's", source)
+
+
+def _missing(cluster: Cluster, place: Place, message: str, advice: str, source: Place) -> Finding:
+    host = cluster.inventory[place.host]
+    fix = once_manual(supply.repair(cluster, Slurm, host) or manual(advice))
+    return Finding(place, message, fix, related=[source], explains=supply.topics(cluster, Slurm, host))
 
 
 @rule(
@@ -151,7 +162,8 @@ def hosts_have_one_config(cluster: Cluster) -> Iterator[Finding]:
 
     It is an error where the hosts can't work together: another controller, port, authentication or
     SlurmUser, or a node that its own file lacks. Other differences are advice where the controller
-    has `DebugFlags=NO_CONF_HASH`, which says that they are meant.
+    has `DebugFlags=NO_CONF_HASH`, which says that they are meant. The repair writes the right files
+    in the place of the host's own, unless the host is the controller.
     """
     slurm = cluster.system(Slurm)
     for installation in slurm.installations:
@@ -189,7 +201,21 @@ def _drift(slurm: Slurm, installation: Installation) -> Iterator[Finding]:
             host.undecided("a password in slurm.conf was read under another digest key")
         for config in judged:
             if found := _untold(compare(config, wanted), slurm, host, right.witness):
-                yield _differs(installation, member, config, found, right, right.witness, wanted)
+                finding = _differs(installation, member, config, found, right, right.witness, wanted)
+                can_copy = config is member.local and not member.is_configless and host is not installation.source
+                if can_copy and finding.severity is not Severity.INFO:
+                    finding = replace(finding, fix=_copy(host, config, right, right.witness, wanted) or finding.fix)
+                yield finding
+
+
+def _copy(host: Host, own: Config, right: Right, witness: Host, wanted: Config) -> Fix | None:
+    """Write the right slurm.conf, and what it includes, in the place of the host's own."""
+    paths = [path for path in (wanted.path, *wanted.included) if host.file(path).content != witness.file(path).content]
+    if own.path != wanted.path or not all(path.startswith("/etc/") or own.has_file(path) for path in paths):
+        return None
+    changes = (create(path, text("file", path=path, lines=witness.peek(path, texts_of))) for path in paths)
+    summary = f"replace it with that of {witness.name}"
+    return once_manual(Fix(FixClass.REVIEW, summary, ROLE, tuple(changes), right=right))
 
 
 def _stopped_by_own_fault(slurm: Slurm, members: list[Member]) -> set[Host]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from muster.formats.spelling import slip_for
 from muster.model.cluster import Cluster
 from muster.model.host import Host
+from muster.model.peers import likeness
 from muster.model.running import daemon_topic
 from muster.model.terms import Place
 from muster.rules.findings import Finding, Severity, rule
@@ -13,7 +14,6 @@ from muster.rules.requirements import SERVER_READ
 from muster.systems.slurm.facts import SlurmFacts
 from muster.systems.slurm.model.config import place_on
 from muster.systems.slurm.model.installation import Installation
-from muster.systems.slurm.model.roles import kind_of
 from muster.systems.slurm.model.system import Slurm
 
 _TABLE_FULL, _NO_FUTURE_NODE = "Unable to add node, node table is full", "to an available future node"
@@ -88,7 +88,7 @@ def dynamic_nodes_get_jobs(cluster: Cluster) -> Iterator[Finding]:
     slurm = cluster.system(Slurm)
     for installation, hosts in _dynamic_nodes(slurm):
         wanted = set().union(*installation.config.layout.takes_features.values())
-        kinds = {kind_of(host) for host in installation.compute_nodes if installation.partitions_of(host)}
+        kinds = {likeness(host) for host in installation.compute_nodes if installation.partitions_of(host)}
         for host in hosts:
             facts = slurm.members[host].facts
             if facts.future_feature is not None:
@@ -97,7 +97,7 @@ def dynamic_nodes_get_jobs(cluster: Cluster) -> Iterator[Finding]:
                 host.skip_rule("the features in slurmd's --conf are not known")
             elif not installation.partitions_of(host):
                 meant = next(filter(None, (slip_for(each, wanted) for each in facts.features)), None)
-                if meant or kind_of(host) in kinds:
+                if meant or likeness(host) in kinds:
                     yield Finding(
                         at=_place(host, facts),
                         message="slurmd registers with no feature that a partition's node set asks for.",

@@ -14,7 +14,7 @@ from muster.formats.slurm.slurm_nodes import Assignment
 from muster.formats.slurm.spans import Span, WrittenPair
 from muster.model.cluster import Cluster
 from muster.model.host import Host
-from muster.rules.fixes import Edit, Fix, FixClass, append, disabled, held, manual, replace, text
+from muster.rules.fixes import Edit, Fix, FixClass, Text, append, disabled, held, insert_before, manual, replace, text
 from muster.systems.slurm.model.reloads import RESTART
 from muster.systems.slurm.model.system import Slurm
 from muster.systems.slurm.rules import ROLE
@@ -98,6 +98,16 @@ def add_setting(host: Host, path: str, key: str, value: str) -> Edits:
     if would_be_joined or host.file(path).content is None or not _can_be_written(value):
         return ()
     return (append(path, text("setting", key=key, value=spans.written(value))),)
+
+
+def add_after(host: Host, setting: Assignment, new: Text) -> Edits:
+    """Add a line behind a setting's statement, where the same DEFAULT lines hold for it."""
+    joined = _joined(host, setting.path, setting.line)
+    if not joined or spans.goes_on(joined[-1]):
+        return ()
+    following = host.at(setting.path, joined[-1].number + 1)
+    is_last = host.line_text(setting.path, joined[-1].number + 1) is None
+    return (append(setting.path, new) if is_last else insert_before(following, new),)
 
 
 def _can_be_written(value: str) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from muster.formats import accounts
 from muster.formats.slurm import needs
 from muster.formats.slurm.munged import SHORTEST_KEY
-from muster.model import identities, units
+from muster.model import identities, running, units
 from muster.model.cluster import Cluster
 from muster.model.host import Host
 from muster.model.identities import GROUP
@@ -18,9 +18,12 @@ from muster.model.running import daemon_topic, stale_topic
 from muster.model.secrets import are_same
 from muster.model.terms import Answer
 from muster.model.users import PASSWD
+from muster.rules import delivery
 from muster.rules.findings import Finding, Severity, rule
-from muster.rules.fixes import Access, Fix, FixClass, manual
+from muster.rules.fixes import Access, Fix, FixClass, manual, once_manual
+from muster.rules.joining import supply
 from muster.rules.requirements import KEY_MODES, SERVER_READ
+from muster.rules.running import daemon_repairs
 from muster.systems.slurm.messages import BAD_CREDENTIAL, NO_MUNGE
 from muster.systems.slurm.model import own_keys
 from muster.systems.slurm.model.installation import Installation
@@ -28,6 +31,7 @@ from muster.systems.slurm.model.member import Member
 from muster.systems.slurm.model.system import Slurm
 from muster.systems.slurm.rules import ROLE
 from muster.systems.slurm.rules.titles import title_of
+from muster.systems.slurm.variables import MUNGE_KEY_FILE
 
 _COPY = "copy the right key here, keeping its owner and mode, and restart the daemon that reads it"
 
@@ -80,9 +84,10 @@ def hosts_share_one_key(cluster: Cluster) -> Iterator[Finding]:
 
     With `AuthType=auth/slurm`, slurm.jwks or else slurm.key is compared in its place. Key sets may
     differ as long as each has the key that the other signs with. Only a keyed digest leaves the
-    node, so Muster can compare keys and can't copy one. Separate clusters are not compared, and a
-    controller that differs from every other host is itself the one reported. It is a warning on a
-    host that has Slurm's commands and no other sign of belonging to the cluster.
+    node, so the repair takes the key from `muster_munge_key_file`, and restarts munged. Separate
+    clusters are not compared, and a controller that differs from every other host is itself the one
+    reported. It is a warning on a host that has Slurm's commands and no other sign of belonging to
+    the cluster.
     """
     slurm = cluster.system(Slurm)
     for installation in slurm.installations:
@@ -109,6 +114,7 @@ def _key_drift(slurm: Slurm, installation: Installation) -> Iterator[Finding]:
         witness = right.witness if isinstance(right, Right) else None
         related = [witness.at(paths[witness])] if witness else []
         is_in_use = _is_in_use(installation, member)
+        blank = supply.topic(Slurm) if supply.topics(slurm.cluster, Slurm, host) else None
         if host.exists(path) is Answer.NO:
             # Support bundles and images are often made without their keys.
             is_expected = is_in_use and (host.is_live or len(keys) * 2 > len(paths))
@@ -116,8 +122,9 @@ def _key_drift(slurm: Slurm, installation: Installation) -> Iterator[Finding]:
             if (keys or is_needed_anyway) and is_expected and not member.facts.munged:
                 stopped = [daemon_topic("munged")] if _uses_munge(installation) else []
                 message = f"{name} is missing."
+                fix = _delivery(slurm, host, path, witness, paths)
                 yield Finding(
-                    host.at(path), message, manual(_COPY), symptom=NO_MUNGE, related=related, explains=stopped
+                    host.at(path), message, fix, symptom=NO_MUNGE, related=related, explains=stopped, follows=blank
                 )
             else:
                 host.undecided(f"there is no {path}, so the key was not compared")
@@ -135,9 +142,25 @@ def _key_drift(slurm: Slurm, installation: Installation) -> Iterator[Finding]:
                 detail=right.caveat.strip(),
                 severity=None if is_in_use else Severity.WARNING,
                 related=related,
-                fix=manual(_COPY),
+                fix=_delivery(slurm, host, path, witness, paths),
                 explains=[stale_topic("munged")],
+                follows=blank,
             )
+
+
+def _delivery(slurm: Slurm, host: Host, path: str, witness: Host | None, paths: dict[Host, str]) -> Fix:
+    wanted = witness.file(paths[witness]).secret if witness else None
+    if not witness or not wanted or path.endswith(".jwks"):
+        return manual(_COPY)
+    if obstacle := delivery.obstacle(host, MUNGE_KEY_FILE, wanted, witness):
+        return manual(f"{_COPY}; or {obstacle}")
+    changes = delivery.key_file(path, MUNGE_KEY_FILE, wanted, supply.key_access(host, witness, paths[witness], path))
+    is_munges = path == slurm.members[host].facts.munge_key
+    readers = [each for each in slurm.expected_daemons.get(host, ()) if (each.program == "munged") == is_munges]
+    restarts = tuple(step for each in readers if is_munges for step in daemon_repairs.restart(slurm, host, each))
+    left = [each.program for each in readers if running.is_running(host, each.program) is Answer.YES and not restarts]
+    afterwards = f"restart {' and '.join(left)}" if left else ""
+    return once_manual(Fix(FixClass.REVIEW, "deliver the cluster's key", ROLE, changes, restarts, afterwards))
 
 
 @rule("munge-key-refused", Severity.ERROR, NO_MUNGE, system=Slurm, needs=(KEY_MODES,), stops=("munged",))
@@ -175,24 +198,24 @@ def _owner(host: Host, path: str) -> str | None:
 
 
 def _refusals(member: Member, munge_usually_owns: bool) -> Iterator[Finding]:
-    host, path, running = member.host, member.facts.munge_key, member.facts.munged
+    host, path, munged = member.host, member.facts.munge_key, member.facts.munged
     key, directory = host.file(path), host.file(posixpath.dirname(path))
     mode, owner = key.mode or 0, _owner(host, path)
     has_account = "munge" in host.peek(PASSWD, accounts.parse).by_name
     unit = units.of(host, "munge")
-    if running:
-        has_wrong_owner = key.uid != running["uid"]
+    if munged:
+        has_wrong_owner = key.uid != munged["uid"]
     elif unit and (status := status_of(host, path)).owner:
         has_wrong_owner = is_owner(host, status, unit.user) is Answer.NO
     else:  # Without an account in the host's files, a number may be munge's.
         has_wrong_owner = owner not in (None, "munge") and (has_account or (munge_usually_owns and owner == "root"))
-    afterwards = "" if running or not host.is_live else "start munge, then Slurm's daemon"
+    afterwards = "" if munged or not host.is_live else "start munge, then Slurm's daemon"
     if key.is_symlink:
         yield Finding(host.at(path), "munged refuses its key, which is a symbolic link.", manual("copy it here"))
     elif has_wrong_owner:
         fix = manual("give the key to the user that munged runs as, with mode 0400")
         is_munges = unit.user == "munge" if unit else munge_usually_owns
-        if is_munges and not running and (has_account or not host.record.is_copy):
+        if is_munges and not munged and (has_account or not host.record.is_copy):
             change = Access(path, 0o400, owner="munge")
             fix = Fix(FixClass.REVIEW, "chown munge, chmod 0400", ROLE, (change,), afterwards=afterwards)
             fix = replace(fix, id_kind=FixClass.MANUAL)
@@ -200,7 +223,7 @@ def _refusals(member: Member, munge_usually_owns: bool) -> Iterator[Finding]:
             at=host.at(path),
             message=f"munged refuses its key, which belongs to {owner}.",
             # A site may run munged as root.
-            severity=None if running or unit or munge_usually_owns else Severity.WARNING,
+            severity=None if munged or unit or munge_usually_owns else Severity.WARNING,
             fix=fix,
         )
     elif mode & 0o066 or not mode & 0o400:

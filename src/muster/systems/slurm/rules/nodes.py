@@ -7,16 +7,20 @@ from collections.abc import Iterator
 from muster.formats.slurm.slurm_nodes import Assignment, Machine
 from muster.model.cluster import Cluster
 from muster.model.host import short
+from muster.model.peers import likeness
 from muster.model.resolution import resolve
 from muster.model.terms import Answer
 from muster.rules.findings import Finding, Severity, rule
 from muster.rules.fixes import manual
+from muster.rules.joining.newcomers import Newcomers
 from muster.rules.requirements import ADDRESSES, HOSTNAME, SERVER_READ
 from muster.systems.slurm.messages import NO_NODE_ADDRESS, NO_NODE_NAME
 from muster.systems.slurm.model.config import place_on
 from muster.systems.slurm.model.installation import Installation
-from muster.systems.slurm.model.roles import CONTROLLER, kind_of
+from muster.systems.slurm.model.roles import CONTROLLER
 from muster.systems.slurm.model.system import Slurm
+from muster.systems.slurm.rules.new_nodes import NewNodes
+from muster.variables.general import ROLES
 
 _TOPIC = "slurm-node-name"
 _NETWORK_ADDRESS = re.compile(r"(?!127\.)[0-9]+(\.[0-9]+){3}")  # IPv4, and not loopback.
@@ -137,22 +141,25 @@ def nodes_are_listed(cluster: Cluster) -> Iterator[Finding]:
     It has Slurm, the inventory groups of a compute node, and a name that differs from that node's
     only in its digits. No job runs on it. A dynamic node (`slurmd -Z`) is healthy, and so is a host
     whose `muster_roles` say that it is no compute node. Without inventory groups it is advice.
+
+    The repair gives it a line from its own hardware, and the partitions of most nodes like it, on every host.
     """
     slurm = cluster.system(Slurm)
     for installation in _fully_known(slurm):
-        unlisted = slurm.unlisted(installation)
+        unlisted = [host for host in slurm.unlisted(installation) if not cluster.part(Newcomers).to(Slurm, host)]
         if not unlisted:
             continue
-        by_kind = {kind_of(each): each for each in installation.nodes}
+        by_kind = {likeness(each): each for each in installation.nodes}
+        new_nodes = NewNodes(cluster, installation, unlisted)
         for host in unlisted:
-            like = by_kind.get(kind_of(host))
+            like = by_kind.get(likeness(host))
             head = installation.nodes[like][0].record.head if like else None
             yield Finding(
                 at=place_on(installation.source, head) if head else installation.source.at(installation.config.path),
                 message="No NodeName stands for a host that is like the compute nodes, so it gets no jobs.",
                 subject=host.name,
-                severity=None if host.record.groups else Severity.INFO,
+                severity=None if host.record.groups or host.variable(ROLES) else Severity.INFO,
                 related=[host.stored_hostname[1]],
-                fix=manual("add it to slurm.conf on every host, or give it muster_roles"),
+                fix=new_nodes.repair(host),
                 follows=_TOPIC,
             )

@@ -1,0 +1,116 @@
+"""What a blank host needs to know the directory's users, and to admit those that its peers do."""
+
+import re
+from collections.abc import Collection, Iterable
+
+from muster.formats import lines
+from muster.formats.sssd.sssd_loading import MAIN
+from muster.model.host import Host
+from muster.model.terms import Answer, Service, service
+from muster.node.access.pam_probe import AUTHSELECT_CONF
+from muster.rules.commands import command
+from muster.rules.fixes import text
+from muster.rules.joining.outfitter import Kit, Outfitter
+from muster.systems.access.facts import PamFacts, SssdFacts
+from muster.systems.access.model.identities import sources
+from muster.systems.access.model.sssd.config import paths_of
+from muster.systems.access.model.sssd.options import PASSWORD
+from muster.systems.access.model.system import Sssd
+from muster.systems.access.rules.repairs import is_owned_by_authselect
+from muster.systems.access.variables import ACCESS_FILTER, BIND_PASSWORD, DOMAIN, SETTINGS
+
+NSSWITCH = "/etc/nsswitch.conf"
+_OTHER_DIRECTORIES = {"ldap", "nis", "nisplus", "winbind"}
+_PROFILE_WORD = re.compile(r"\w[\w./-]*", re.ASCII)
+
+
+class SssdOutfitter(Outfitter):
+    system_type = Sssd
+    system: Sssd
+    packages = "SSSD, with its NSS and PAM modules"
+    inline_secret = BIND_PASSWORD
+
+    def equipped(self) -> Iterable[Host]:
+        return [host for host, config in self.system.configs.items() if config.domains and not config.failure]
+
+    def is_blank(self, host: Host) -> bool:
+        config = self.system.config(host)
+        return host.exists(MAIN) is Answer.NO and not (config and (config.domains or config.unread))
+
+    def goes_by_peers(self, host: Host, is_new: bool) -> bool:
+        """A node that works with local accounts, or with another directory service, is left alone."""
+        asked = set(_asked_for_users(host))
+        return "sss" in asked or (is_new and asked.isdisjoint(_OTHER_DIRECTORIES))
+
+    def is_declared(self, host: Host) -> bool:
+        return bool(host.variable(DOMAIN)) and "id_provider" in (host.variable(SETTINGS) or {})
+
+    def kit_of(self, model: Host, host: Host) -> Kit:
+        facts, pam = model.facts_of(SssdFacts) or SssdFacts(), model.facts_of(PamFacts) or PamFacts()
+        own = [path for path in (*paths_of(model), *facts.kerberos_files) if model.file(path).content]
+        wiring = [path for path in (NSSWITCH, *pam.files) if model.file(path).content and _is_wiring(path)]
+        if host.facts.os and model.facts.os and _family(host.facts.os) != _family(model.facts.os):
+            wiring = []  # The rules on nsswitch.conf and PAM edit its own files.
+        owned = [path for path in wiring if any(is_owned_by_authselect(each, path) for each in (model, host))]
+        services, obstacle = _authselect(model, host) if owned else ((), "")
+        wiring = [path for path in wiring if path not in owned]
+        known = host.facts_of(PamFacts) or PamFacts()
+        return Kit(
+            MAIN,
+            model,
+            [*own, *wiring],
+            facts={
+                SssdFacts.section: {"kerberos_files": facts.kerberos_files},
+                PamFacts.section: {"files": list(dict.fromkeys([*known.files, *pam.files]))},
+            },
+            assumed=[*owned, *(path for path in pam.files if path not in host.record.files and path not in wiring)],
+            services=(*services, service("login")),
+            obstacle=obstacle,
+        )
+
+    def kit_without_peers(self, host: Host, roles: Collection[str]) -> Kit | None:
+        if not self.is_declared(host):
+            return None
+        options = dict(host.variable(SETTINGS))
+        if access_filter := host.variable(ACCESS_FILTER):
+            options = {"access_provider": "ldap", **options, "ldap_access_filter": access_filter}
+        obstacle = ""
+        if "ldap_default_bind_dn" in options:
+            offer = host.facts.offers.get(BIND_PASSWORD.name, {})
+            options[PASSWORD] = offer.get("digest", "")
+            obstacle = "" if options[PASSWORD] else offer.get("error", f"set {BIND_PASSWORD.name}")
+        content = text("sssd.conf", domain=host.variable(DOMAIN), options=options)
+        return Kit(MAIN, declared={MAIN: content}, facts={SssdFacts.section: {}}, obstacle=obstacle)
+
+    def readers(self, kit: Kit, changed: Collection[str]) -> Collection[str]:
+        return ("sssd",)
+
+
+def _asked_for_users(host: Host) -> Iterable[str]:
+    return sources(host, "passwd") or ()
+
+
+def _is_wiring(path: str) -> bool:
+    """sshd's own configuration may hold the host's addresses and keys, and a package's files are its own."""
+    return path.startswith("/etc/") and not path.startswith("/etc/ssh/")
+
+
+def _family(system: str) -> bool:
+    return system.lower().startswith(("debian", "ubuntu"))
+
+
+def _authselect(model: Host, host: Host) -> tuple[tuple[Service, ...], str]:
+    """The step that gives the host the model's profile, or what someone must do."""
+    wanted, own = (each.peek(AUTHSELECT_CONF, _profile) for each in (model, host))
+    if wanted == own and wanted:
+        return (), ""
+    if not wanted or not all(map(_PROFILE_WORD.fullmatch, wanted)):
+        return (), f"have authselect select the profile that {model.name} has"
+    if not host.is_live or not own:
+        return (), "run there " + command("authselect", "select", *wanted, *([] if own else ["--force"]))
+    return (service("authselect", profile=" ".join(wanted)),), ""
+
+
+def _profile(data: bytes) -> tuple[str, ...]:
+    """Its name, and then its features."""
+    return tuple(word for line in lines.split(data) for word in lines.uncommented_words(line.text))

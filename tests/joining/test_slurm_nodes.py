@@ -1,0 +1,168 @@
+import pytest
+from joining.joining_sites import blank, clone, findings, joins, wipe
+from systems.access.sites import ACCOUNT, ADMINS, AUTHSELECT, NSSWITCH, PAM_SSS, RED_HAT, SSSD, SSSD_CONF, USERS
+from systems.slurm.sites import COMPUTE, CONF, EVERY, KEY, SLURM_CONF
+
+OWN_FILES = ("/etc/slurm", "/etc/munge", "/etc/sssd")
+GRES = "/etc/slurm/gres.conf"
+
+
+def add_blank(site, name="c5", address="192.0.2.50"):
+    blank(site, name, "c1", address, *OWN_FILES)
+    site.write(name, NSSWITCH, "passwd: files\ngroup: files\nhosts: files\n")
+    site.swap(name, ACCOUNT, PAM_SSS, "")
+    site.facts(name, cpus=8)
+
+
+def test_a_blank_node_and_a_clone_join_in_one_run(muster, slurm, secrets):
+    add_blank(slurm)
+    clone(slurm, "c6", "c2", "192.0.2.60")
+    slurm.facts("c6", cpus=16)
+    joins(muster, slurm, "c5,c6", **secrets)
+    everyone = f"{EVERY} c5 c6".split()
+    assert {slurm.read(host, CONF) for host in everyone} == {
+        SLURM_CONF.replace("CPUs=16\n", "CPUs=16\nNodeName=c5 CPUs=8\nNodeName=c6 CPUs=16\n")
+    }
+    for host in everyone:
+        table = slurm.read(host, "/etc/hosts").splitlines()
+        assert len(table) == 10, table
+        assert {"192.0.2.50 c5.site.test c5", "192.0.2.60 c6.site.test c6"} < set(table)
+    assert slurm.read("c6", "/etc/hostname") == "c6\n"
+    assert len({slurm.read(host, "/etc/machine-id") for host in everyone}) == len(everyone)
+    assert (slurm.read("c5", SSSD), slurm.read("c5", KEY)) == (SSSD_CONF, slurm.read("ctl", KEY))
+    assert slurm.ask("bob", "c5") == ("yes", "yes")
+    assert slurm.ask("guest", "c5")[0] == "no"
+
+
+def test_a_node_that_lost_its_files_gets_them_back_and_no_other_host_changes(muster, slurm, secrets):
+    healthy = {path.relative_to(slurm.top): data for path, data in slurm.contents().items() if path.name != "host.yml"}
+    wipe(slurm, "c3", *OWN_FILES)
+    joins(muster, slurm, "c3", **secrets)
+    assert {path: (slurm.top / path).read_bytes() for path in healthy} == healthy
+
+
+def test_a_node_without_slurm_conf_is_not_taken_for_configless_where_its_peers_have_one(slurm):
+    slurm.append(EVERY, CONF, "SlurmctldParameters=enable_configless\n")
+    slurm.delete("c4", CONF)
+    slurm.fires("node-unconfigured", "c4", CONF, fix="review")
+    slurm.heals()
+
+
+def test_configless_peers_need_no_file(slurm):
+    slurm.go_configless("c1 c2 c3")
+    slurm.delete("c4", CONF)
+    slurm.silent("node-unconfigured")
+
+
+@pytest.mark.parametrize("facts", [{"groups": ["storage"]}, {"vars": {"muster_roles": []}}, {"partial": True}])
+def test_a_host_of_another_kind_is_no_blank_node(slurm, facts):
+    slurm.add_host("c9", "c1", "192.0.2.90")
+    wipe(slurm, "c9", *OWN_FILES)
+    slurm.write("c9", NSSWITCH, "passwd: files\nhosts: files\n")
+    slurm.facts("c9", **facts)
+    slurm.silent("node-unconfigured")
+
+
+def test_a_host_beside_the_login_hosts_is_none_of_them(slurm):
+    slurm.add_host("backup", "login", "192.0.2.90")
+    wipe(slurm, "backup", *OWN_FILES)
+    slurm.write("backup", NSSWITCH, "passwd: files\nhosts: files\n")
+    slurm.silent("node-unconfigured")
+
+
+def test_a_declared_role_makes_a_node_of_any_name(muster, slurm, secrets):
+    add_blank(slurm, "fat")
+    slurm.facts("fat", vars={"muster_roles": ["slurm_compute"]})
+    assert findings(muster, slurm)["node-unconfigured"]["hosts"] == ["fat"]
+    joins(muster, slurm, "fat", **secrets)
+    assert "NodeName=fat CPUs=8\n" in slurm.read("login", CONF)
+
+
+def test_the_new_node_gets_its_peers_options_partitions_and_gpus(muster, slurm):
+    lines = (
+        "NodeName=DEFAULT Weight=5\nNodeName=c[1-3] CPUs=16 Features=ib Gres=gpu:1 # The first rack\n"
+        "NodeName=DEFAULT Weight=9\nNodeName=c4 CPUs=16\n"
+        "PartitionName=main Nodes=c[1-3] Default=YES\nPartitionName=staff Nodes=c4\nGresTypes=gpu\n"
+    )
+    slurm.write(EVERY, CONF, SLURM_CONF.partition("NodeName")[0] + lines)
+    slurm.write(COMPUTE, GRES, "NodeName=c[1-3] Name=gpu File=/dev/nvidia0\n")
+    clone(slurm, "c5", "c1", "192.0.2.50")
+    slurm.facts("c5", cpus=32)
+    slurm.write("c5", "/proc/meminfo", "MemTotal: 102400000 kB\n")
+    joins(muster, slurm, "c5")
+    written = slurm.read("ctl", CONF)
+    assert "rack\nNodeName=c5 CPUs=32 RealMemory=98000 Features=ib Gres=gpu:1\nNodeName=DEFAULT" in written
+    assert "Nodes=c[1-3],c5 Default=YES\nPartitionName=staff Nodes=c4\n" in written
+    assert slurm.read("c5", GRES).startswith("NodeName=c[1-3],c5 ")
+
+
+def test_peers_that_differ_need_a_golden_host(muster, slurm, secrets):
+    slurm.swap("c1", SSSD, USERS, ADMINS)
+    slurm.append("c2", SSSD, "ldap_network_timeout = 9\n")
+    wipe(slurm, "c4", "/etc/sssd")
+    assert "muster_golden_host" in findings(muster, slurm, **secrets)["sssd-config-missing"]["fix"]["summary"]
+    found = findings(muster, slurm, muster_golden_host="c3", **secrets)
+    assert found["sssd-config-missing"]["fix"]["summary"].endswith("those of c3")
+
+
+def test_what_is_declared_outranks_the_peers_files(muster, slurm, secrets):
+    wipe(slurm, "c3", "/etc/sssd")
+    slurm.declare("c3", muster_sssd_settings={"ldap_network_timeout": 9})
+    joins(muster, slurm, "c3", **secrets)
+    assert slurm.read("c3", SSSD) == SSSD_CONF + "ldap_network_timeout = 9\n"
+
+
+def test_sssd_conf_is_written_from_declarations_alone(muster, slurm, secrets):
+    for host in EVERY.split():
+        wipe(slurm, host, "/etc/sssd")
+    options = dict(line.split(" = ") for line in SSSD_CONF.splitlines()[5:10])
+    slurm.declare(EVERY, muster_sssd_domain="hpc", muster_sssd_settings=options, muster_sssd_access_filter=USERS)
+    joins(muster, slurm, "c1", **secrets)
+    assert set(slurm.read("c1", SSSD).splitlines()) == set(SSSD_CONF.splitlines())
+    assert "0600" in slurm.read("c1", "/host.yml").partition(SSSD)[2]
+
+
+def test_an_images_stale_slurm_conf_is_replaced(muster, slurm):
+    slurm.swap("c4", CONF, "c[1-4] CPUs=16", "c[1-2] CPUs=4")
+    joins(muster, slurm, "c4")
+    assert slurm.read("c4", CONF) == SLURM_CONF
+
+
+def test_a_packages_own_slurm_conf_is_replaced(muster, slurm):
+    own = "ClusterName=cluster\nSlurmctldHost=localhost\nNodeName=localhost\nPartitionName=debug Nodes=ALL\n"
+    slurm.write("c4", CONF, own)
+    joins(muster, slurm, "c4")
+    assert slurm.read("c4", CONF) == SLURM_CONF
+
+
+def test_files_that_peers_mount_are_not_copied(muster, slurm, secrets):
+    slurm.write("c1 c2 c3", "/proc/mounts", "/dev/sda1 / xfs rw 0 0\nctl:/etc/slurm /etc/slurm nfs4 rw 0 0\n")
+    slurm.delete("c4", CONF)
+    fix = findings(muster, slurm, **secrets)["slurm-conf-missing"]["fix"]
+    assert (fix["class"], fix["summary"][:21]) == ("manual", "mount the file system")
+
+
+def test_authselect_is_left_to_write_its_own_files(muster, slurm, secrets):
+    slurm.use_pam(RED_HAT)
+    slurm.write(COMPUTE, "/etc/authselect/authselect.conf", "sssd\nwith-mkhomedir\n")
+    wipe(slurm, "c4", "/etc/sssd")
+    slurm.write("c4", "/etc/sssd/conf.d/.keep", "")
+    slurm.write("c4", "/etc/authselect/authselect.conf", "local\n")
+    slurm.write("c4", "/etc/pam.d/password-auth", f"{AUTHSELECT}account required pam_unix.so\n")
+    fix = findings(muster, slurm, **secrets)["sssd-config-missing"]["fix"]
+    assert (fix["class"], fix["summary"]) == ("manual", "run there authselect select sssd with-mkhomedir")
+
+
+def test_a_node_that_no_host_names_is_added_where_its_peers_are(slurm):
+    slurm.swap(EVERY, CONF, "c[1-4] CPUs=16", "c[1-4] NodeAddr=192.0.2.[4-7] CPUs=16")
+    slurm.swap(EVERY, "/etc/hosts", "192.0.2.7 c4.site.test c4\n", "")
+    slurm.fires("node-name-unknown", "c4", "/etc/hosts", fix="review")
+    slurm.heals()
+    assert slurm.read("login", "/etc/hosts").endswith("192.0.2.7 c4.site.test c4\n")
+
+
+def test_nodes_that_all_go_by_address_need_no_names(slurm):
+    slurm.swap(EVERY, CONF, "c[1-4] CPUs=16", "c[1-4] NodeAddr=192.0.2.[4-7] CPUs=16")
+    for number in range(1, 5):
+        slurm.swap(EVERY, "/etc/hosts", f"192.0.2.{number + 3} c{number}.site.test c{number}\n", "")
+    slurm.silent("node-name-unknown")
