@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterable
 
 from muster.model.cluster import Cluster
 from muster.rules.findings import Severity
+from muster.rules.fixes import FixClass
 from muster.rules.issues import Issue
 from muster.rules.waivers import waiver_of
 
@@ -15,10 +16,18 @@ def rule_topic(rule: str) -> tuple[str, str]:
     return "rule", rule
 
 
+def blank_topic(system: type | None) -> Hashable:
+    """What a finding explains if a host lacks a system's configuration: all else that its rules find there."""
+    return "blank", system
+
+
 def group_under_causes(found: list[Issue], cluster: Cluster) -> list[Issue]:
     """The findings that have no other as their cause. A cause is as grave as the worst of its consequences."""
     of_files = _explainers(issue for issue in found if issue.first.follows is None)
     causes = {issue: next(iter(of_files.get((issue.first.at.host, issue.first.follows), ())), None) for issue in found}
+    for issue in (each for each in found if _may_follow_blankness(each)):
+        blank = of_files.get((issue.first.at.host, blank_topic(issue.rule.system)), ())
+        causes[issue] = causes[issue] or next((each for each in blank if _root(each, causes) is not issue), None)
     if any(issue.first.caused_by for issue in found):
         reported = _explainers(issue for issue in found if _can_carry_an_outage(_root(issue, causes), cluster))
         for issue in found:
@@ -38,6 +47,11 @@ def group_under_causes(found: list[Issue], cluster: Cluster) -> list[Issue]:
             root.symptom = issue.symptom
         root.severity = min(root.severity, issue.severity, key=lambda severity: severity.rank)
     return roots
+
+
+def _may_follow_blankness(issue: Issue) -> bool:
+    """A safe repair stays in sight, since a scheduled run makes it."""
+    return issue.first.fix.kind is not FixClass.SAFE and blank_topic(issue.rule.system) not in issue.first.explains
 
 
 def _explainers(issues: Iterable[Issue]) -> Explainers:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from muster.model.claims import DaemonSystem
 from muster.model.cluster import Cluster
 from muster.model.reference import Right
+from muster.rules.causes import blank_topic
 from muster.rules.findings import Explained, Finding, Severity, comparison
 from muster.rules.joining import supply
 from muster.rules.joining.newcomers import Newcomer, Newcomers, Reason
@@ -24,7 +25,7 @@ def nodes_have_their_files(cluster: Cluster, explained: Explained) -> Iterator[F
         for each in newcomers:
             system = each.outfitter.system_type
             fix = supply.repair(cluster, system, host)
-            if fix is None or explained.covers(host.name, supply.topic(system)):
+            if fix is None or explained.covers(host.name, blank_topic(system)):
                 continue
             kit, role = each.kit, " and ".join(sorted(each.roles))
             needs = f"should have the role {role}, and has" if role else "has, unlike its peers,"

@@ -13,10 +13,12 @@ from muster.model.host import Host
 from muster.model.identities import GROUP, PASSWD
 from muster.model.permissions import as_read
 from muster.model.reference import Right
+from muster.model.scheduler import Scheduler
 from muster.model.terms import Answer, Service, service
 from muster.node.running.services.unit import RELOAD
 from muster.node.survey import with_parents
 from muster.rules import delivery
+from muster.rules.causes import blank_topic
 from muster.rules.claims.path_repairs import COMMON, LOST_AT_BOOT
 from muster.rules.fixes import Access, Change, Fix, FixClass, NewDirectory, Secret, create, manual, text
 from muster.rules.joining.copying import NoAddress, renamed, texts_of
@@ -33,17 +35,15 @@ class _ByHand(Exception):
     """What someone must do before Muster can make the repair."""
 
 
-def topic(system: type) -> Hashable:
-    """What a finding explains if it says that a host lacks a system's configuration."""
-    return "unconfigured", system
-
-
 def topics(cluster: Cluster, system: type, host: Host) -> list[Hashable]:
-    """All that such a finding explains, where the host is to get that configuration."""
+    """What a finding explains if it says that a host lacks a system's configuration, which it is to get."""
     newcomer = cluster.part(Newcomers).to(system, host)
-    model = newcomer and newcomer.kit and newcomer.kit.model
-    daemons = newcomer.outfitter.system.daemons_to_run(model) if newcomer and model else ()
-    return [topic(system), *(running.daemon_topic(each.program) for each in daemons)] if newcomer else []
+    if newcomer is None:
+        return []
+    model = newcomer.kit and newcomer.kit.model
+    daemons = newcomer.outfitter.system.daemons_to_run(model) if model else ()
+    own_classes = (each for each in system.__mro__ if each not in Scheduler.__mro__)
+    return [*map(blank_topic, own_classes), *(running.daemon_topic(each.program) for each in daemons)]
 
 
 def repair(cluster: Cluster, system: type, host: Host) -> Fix | None:

@@ -28,8 +28,8 @@ from muster.systems.slurm.model.layout import Fault
 from muster.systems.slurm.model.meaning import Mismatch, has_incomparable_secret, mismatches
 from muster.systems.slurm.model.member import Member
 from muster.systems.slurm.model.system import Slurm
-from muster.systems.slurm.rules.declared import drifted_keys
 from muster.systems.slurm.rules import ROLE
+from muster.systems.slurm.rules.declared import drifted_keys
 from muster.systems.slurm.rules.settings import findings_about
 from muster.systems.slurm.rules.titles import title_of
 from muster.variables.general import ROLES

@@ -114,7 +114,6 @@ def _key_drift(slurm: Slurm, installation: Installation) -> Iterator[Finding]:
         witness = right.witness if isinstance(right, Right) else None
         related = [witness.at(paths[witness])] if witness else []
         is_in_use = _is_in_use(installation, member)
-        blank = supply.topic(Slurm) if supply.topics(slurm.cluster, Slurm, host) else None
         if host.exists(path) is Answer.NO:
             # Support bundles and images are often made without their keys.
             is_expected = is_in_use and (host.is_live or len(keys) * 2 > len(paths))
@@ -123,9 +122,7 @@ def _key_drift(slurm: Slurm, installation: Installation) -> Iterator[Finding]:
                 stopped = [daemon_topic("munged")] if _uses_munge(installation) else []
                 message = f"{name} is missing."
                 fix = _delivery(slurm, host, path, witness, paths)
-                yield Finding(
-                    host.at(path), message, fix, symptom=NO_MUNGE, related=related, explains=stopped, follows=blank
-                )
+                yield Finding(host.at(path), message, fix, symptom=NO_MUNGE, related=related, explains=stopped)
             else:
                 host.undecided(f"there is no {path}, so the key was not compared")
         elif host not in keys or right is None or (isinstance(right, Tie) and not clashing):
@@ -144,7 +141,6 @@ def _key_drift(slurm: Slurm, installation: Installation) -> Iterator[Finding]:
                 related=related,
                 fix=_delivery(slurm, host, path, witness, paths),
                 explains=[stale_topic("munged")],
-                follows=blank,
             )
 
 

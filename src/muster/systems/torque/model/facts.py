@@ -26,6 +26,7 @@ class PbsFacts(FactGroup):
     mom_home: str | None = None  # Only for OpenPBS.
     other_homes: Sequence[str] = ()
     daemons: Mapping[str, Daemon] = field(default_factory=dict)  # Those that run, by name.
+    foreseen_nodes: Sequence[str] = ()  # Those that a plan, which is being rehearsed, creates with qmgr.
     runs_scheduler: bool | None = None  # pbs_sched. Asked only of a live server.
 
 

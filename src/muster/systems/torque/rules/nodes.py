@@ -17,7 +17,20 @@ from muster.model.setting_faults import faults_of
 from muster.model.settings import Written
 from muster.model.terms import Answer, service
 from muster.rules.findings import Finding, Severity, rule
-from muster.rules.fixes import Edit, Fix, FixClass, Text, append, create, disabled, held, manual, replace, text
+from muster.rules.fixes import (
+    Edit,
+    Fix,
+    FixClass,
+    Text,
+    append,
+    create,
+    disabled,
+    held,
+    manual,
+    once_manual,
+    replace,
+    text,
+)
 from muster.rules.one_cause import About, as_one
 from muster.rules.requirements import SERVER_READ
 from muster.systems.torque.messages import NODE_DOWN, SERVER_EXITS
@@ -270,14 +283,16 @@ def moms_are_listed(cluster: Cluster) -> Iterator[Finding]:
 
     The server sends it no jobs. A server or a login host that merely has the package's MOM config
     is not taken for a node; `muster_roles` settles any doubt. The repair adds the node, or writes
-    the whole file if it is missing.
+    the whole file if it is missing. A server that runs is told with qmgr.
     """
     torque = cluster.system(Torque)
     for server in torque.servers.values():
         if server.nodes_file is None or any(entry.dropped and not entry.nodes for entry in server.entries):
             continue
         misspelt = _misspelt(torque, server).values()
+        foreseen = set(server.install.facts.foreseen_nodes)
         hosts = [host for host in _unlisted(torque, server) if host not in misspelt]
+        hosts = [host for host in hosts if foreseen.isdisjoint(cluster.names.of(host))]
         if hosts and any(not node.host and _may_be_alias(server, node, hosts) for node in server.nodes):
             for host in hosts:
                 host.skip_rule(f"can't tell whether {server.name} lists it under another name")
@@ -303,6 +318,9 @@ def _add_node(torque: Torque, server: Server, name: str, cpus: int | None, whole
         change = create(path, whole_file)
     else:
         change = append(path, text("node", name=name, attributes={"np": str(cpus)} if cpus else {}, properties=[]))
+    if server.install.is_running("pbs_server") is Answer.YES:
+        step = service("pbs_node", name=name, **({"attributes": f"np={cpus}"} if cpus else {}))
+        return once_manual(Fix(FixClass.REVIEW, f"create {name} with qmgr", "torque_server", (), (step,)))
     command = qmgr("create node {} np={}", name, str(cpus)) if cpus else qmgr("create node {}", name)
     return _nodes_fix(torque, server, FixClass.REVIEW, "add it", [command], change)
 
