@@ -38,6 +38,12 @@ STORES = {
         lambda path: [each.check_details() for each in journal.journals(str(path.parents[2]))],
         "options",
     ),
+    "plan-4.json": ("plan", plans.load, "effects"),
+    "journal-4/journal.json": (
+        "backups/run/journal.json",
+        lambda path: [each.check_details() for each in journal.journals(str(path.parents[2]))],
+        "options",
+    ),
     "history-1.jsonl": ("history/run.jsonl", lambda path: history.read([path.parents[1]]), "user"),
     "schedule-state-1.json": ("state.json", state.load, "witnesses"),
 }

@@ -20,6 +20,9 @@ argument_specs:
       muster_htcondor_settings:
         type: dict
         description: Other settings that the host should have, by name.
+      muster_htcondor_password_file:
+        type: path
+        description: A file on the controller, plain or vaulted, with the pool password or signing key to deliver.
       muster_htcondor_config:
         type: str
         description: The first configuration file, where it is not found unaided.

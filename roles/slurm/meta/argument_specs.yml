@@ -5,7 +5,7 @@ argument_specs:
     description:
       - Judges all hosts of the play together, so run it in a play that includes the controller.
       - Checks slurm.conf with C(scontrol), reloads each slurmd, and reconfigures the cluster once all hosts have their files.
-      - It never copies a key, restarts a running daemon or starts a stopped one.
+      - Gives a blank or cloned node its files, its key and its line, and starts its daemons.
     options:
       muster_approve:
         type: list
@@ -17,6 +17,9 @@ argument_specs:
       muster_slurm_settings:
         type: dict
         description: Settings that slurm.conf should have, by key. Those of a file beside it go under its name, such as C(cgroup.conf).
+      muster_munge_key_file:
+        type: path
+        description: A file on the controller, plain or vaulted, with the key to deliver.
       muster_slurm_conf:
         type: path
         description: The path of slurm.conf, where it is not found unaided.

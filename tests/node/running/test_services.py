@@ -113,3 +113,20 @@ def test_a_node_is_resumed_only_as_it_was_judged(monkeypatch, state, reason, not
     monkeypatch.setattr(running, "find", lambda name: object())
     assert note in services.kind_of("slurm_resume")({"config": "/c", "node": "c1", "reason": "Not responding"}).reload()
     assert updates == ([("update", "NodeName=c1", "State=RESUME")] if note == "resumed c1" else [])
+
+
+def for_files(name, **more):
+    return {"name": "daemon", "options": step("restart", name)["options"] | {"for_files": "yes", **more}}
+
+
+def test_a_daemon_that_was_restarted_for_its_files_is_restarted_again_by_an_undo(host):
+    host.up["a"] = 7
+    host.failing.add("b.service")
+    assert host.repair(for_files("a"), step("start", "b", 2))["refused"].endswith("restarted a again")
+
+
+def test_a_restart_that_would_end_a_job_is_refused(host, monkeypatch):
+    host.up["a"] = 7
+    monkeypatch.setattr(machine, "runs_anywhere", lambda name: name == "starter")
+    assert ("would end a job" in host.repair(for_files("a", unless_running="starter"))["refused"], host.done) == (True, [])
+    assert host.repair(for_files("a", unless_running="shadow"))["notes"] == ["restarted a"]

@@ -47,7 +47,7 @@ def restart(system: DaemonSystem, host: Host, daemon: Daemon) -> tuple[Service, 
     state = running.daemon(host, daemon.program)
     if not state or state.pid is None or _obstacle(host, daemon, state) or _restart_obstacle(state):
         return ()
-    return (_service(system, host, daemon, RESTART),)
+    return (_service(system, host, daemon, RESTART, for_files="yes"),)
 
 
 def _obstacle(host: Host, daemon: Daemon, state: DaemonState) -> str:
@@ -75,7 +75,7 @@ def _restart_obstacle(state: DaemonState) -> str:
     return f"systemd would restart {', '.join(state.unit.pulls_along)} too" if state.unit.pulls_along else ""
 
 
-def _service(system: DaemonSystem, host: Host, daemon: Daemon, action: str) -> Service:
+def _service(system: DaemonSystem, host: Host, daemon: Daemon, action: str, **more: str) -> Service:
     children = (each.program for each in system.expected_daemons.get(host, ()) if each.started_by == daemon.program)
     options = {
         "action": action,
@@ -85,5 +85,6 @@ def _service(system: DaemonSystem, host: Host, daemon: Daemon, action: str) -> S
         "children": " ".join(children),
         "unless_running": " ".join(daemon.signs_of_jobs) if action == RESTART else "",
         STAGE: str(system.stage_of(host) or ""),
+        **more,
     }
     return service("daemon", **{key: each for key, each in options.items() if each})

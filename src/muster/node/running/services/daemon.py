@@ -19,7 +19,8 @@ _FIRST_ORDER = 60  # After the reloads, which concern the daemons that were runn
 
 class Daemon(Service):
     """Options: `action`, `program` and `unit`; `rank`, its turn among the host's daemons; `children`, the programs
-    that it starts; `unless_running`, those whose jobs a restart would end; and, on a server, `stage`.
+    that it starts; `unless_running`, those whose jobs a restart would end; `for_files`, where an undo must restart it
+    again; and, on a server, `stage`.
     """
 
     format_version = 3
@@ -31,7 +32,7 @@ class Daemon(Service):
             raise ValueError("the service daemon can't {} {}".format(self._action, self._unit))
         if not options.get(STAGE, "1").isdecimal():
             raise ValueError("{} is no stage".format(options[STAGE]))
-        if "unless_running" in options:  # An earlier release would pass over the option.
+        if {"unless_running", "for_files"} & options.keys():  # An earlier release would pass over these.
             self.format_version = 4
         self.order = _FIRST_ORDER + int(options.get("rank", "0"))
 
@@ -48,12 +49,11 @@ class Daemon(Service):
             raise Refusal("systemd does not answer for {}.service".format(self._unit))
         if self._action == RESTART and unit["pulls_along"]:
             raise Refusal("a restart of {} would restart {} too".format(self._unit, ", ".join(unit["pulls_along"])))
-        if any(map(machine.runs_anywhere, self.options.get("unless_running", "").split())):
-            raise Refusal("a restart of {} would end a job: drain the host, and run again".format(self._unit))
+        self._spare_jobs()
         return {"pid": self._pid()}
 
     def reads(self, path: str) -> bool:
-        return False  # An undo leaves it running.
+        return "for_files" in self.options  # Otherwise an undo leaves it running.
 
     def is_in_force(self) -> bool:
         return self._action == START and self.before["pid"] is not None
@@ -75,7 +75,14 @@ class Daemon(Service):
 
     def restore(self) -> str:
         pid = self._pid()
+        if self._action == RESTART and pid != self.before["pid"] and (pid is None or "for_files" in self.options):
+            self._spare_jobs()
+            return self.reload() + " again"
         return "" if pid in (None, self.before["pid"]) else "{} was left running".format(self._program)
+
+    def _spare_jobs(self) -> None:
+        if any(map(machine.runs_anywhere, self.options.get("unless_running", "").split())):
+            raise Refusal("a restart of {} would end a job: drain the host, and run again".format(self._unit))
 
     def _state(self) -> Optional[Json]:
         return systemctl.show([self._unit]).get(self._unit)

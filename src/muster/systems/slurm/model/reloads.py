@@ -12,11 +12,12 @@ from typing import Protocol
 from muster.formats.slurm.companions import CGROUP, GRES, SLURMDBD
 from muster.formats.slurm.settings import GENERAL
 from muster.formats.slurm.slurm_nodes import Machine
+from muster.model import running
 from muster.model.cluster import Cluster
 from muster.model.host import Host
 from muster.model.host_ranges import fold
 from muster.model.rehearsal import Planned
-from muster.model.terms import Place, Reloads, service
+from muster.model.terms import Answer, Place, Reloads, Service, service
 from muster.node.services import FINISHED_BY
 from muster.systems.slurm.model.config import Config
 from muster.systems.slurm.model.installation import Installation
@@ -31,6 +32,7 @@ RESTART_DBD = "restart slurmdbd, if it is running: nothing can check its file"
 RESTART_BACKUP = "restart this backup's slurmctld, which a reconfigure does not reach"
 _RECONFIGURE = "run `scontrol reconfigure` "
 _OWN_ADVICE = (RESTART_FOR, RESTART_DBD, RESTART_BACKUP, _RECONFIGURE)
+_FOR_NEW_NODES = "this release reads the lines of new nodes only at its start"
 _HANDS_OVER_SINCE = (23, 11)  # A reload then starts a new process, which can take new node lines too.
 
 
@@ -49,6 +51,8 @@ class Reading(Protocol):
     def controllers(self) -> Mapping[Host, Installation]: ...
 
     def installation_of(self, host: Host) -> Installation | None: ...
+
+    def restart_of(self, host: Host, program: str) -> tuple[Service, ...]: ...
 
 
 class PlanReloads:
@@ -85,6 +89,14 @@ class PlanReloads:
         primary = installation.controllers[0] if installation and installation.controllers else None
         is_stated = any(RESTART in self._planned[host.name].reloads.afterwards for host in hosts)
         restart = next(filter(None, map(self._restart_on, hosts)), "")
+        if (
+            restart == _FOR_NEW_NODES
+            and installation
+            and not is_stated
+            and (steps := self._restarts(installation, hosts))
+        ):
+            yield from steps
+            return
         may_reload = installation is not None and not restart and not is_stated
         is_central = primary in hosts and not primary.record.is_remembered if primary else False
         obstacle = self._obstacle(installation, set(hosts)) if installation and may_reload and is_central else ""
@@ -112,6 +124,23 @@ class PlanReloads:
                 FINISHED_BY: finisher.name if finisher else "",
             }
             yield host, Reloads((service(SERVICE, **{key: each for key, each in options.items() if each}),), (*advice,))
+
+    def _restarts(self, installation: Installation, hosts: list[Host]) -> list[tuple[Host, Reloads]]:
+        """slurmctld's and then each slurmd's, which end no job. Nothing, unless the run can make them all."""
+        if not set(installation.controllers) <= set(hosts) or self._obstacle(installation, set(hosts)):
+            return []
+        found = []
+        for host in hosts:
+            planned = [dict(each.options).get("program") for each in self._planned[host.name].reloads.services]
+            due = [each for each in self._daemons(host) if each not in planned]
+            steps = [
+                self._before.restart_of(host, each) for each in due if running.is_running(host, each) is not Answer.NO
+            ]
+            if not all(steps):
+                return []
+            check = service(SERVICE, config=self._before.members[host].facts.config or "")
+            found.append((host, Reloads((check, *(step for each in steps for step in each)))))
+        return found
 
     def obstacle_to_reconfigure(self, installation: Installation) -> str:
         """For a cluster whose files the plan leaves alone."""
@@ -221,13 +250,15 @@ def _why_restart(old: Config, new: Config, hands_over: bool) -> str:
     if not old.layout.partitions.keys() <= new.layout.partitions.keys():
         return "a partition goes, and any job in it would be killed"
     if not hands_over and _has_other_nodes(old, new):
-        return "this release reads the lines of nodes only at its start"
+        is_added = new.layout.nodes.keys() > old.layout.nodes.keys() and set(_nodes(old)) <= set(_nodes(new))
+        return _FOR_NEW_NODES if is_added else "this release reads the lines of nodes only at its start"
     return ""
 
 
 def _has_other_nodes(old: Config, new: Config) -> bool:
-    def lines_of(config: Config) -> list[list[tuple[str, str]]]:
-        records = (each for each in config.described if each[0].key.lower() == "nodename")
-        return [[(pair.key.lower(), pair.value) for pair in record] for record in records]
+    return _nodes(old) != _nodes(new)
 
-    return lines_of(old) != lines_of(new)
+
+def _nodes(config: Config) -> list[tuple[tuple[str, str], ...]]:
+    records = (each for each in config.described if each[0].key.lower() == "nodename")
+    return [tuple((pair.key.lower(), pair.value) for pair in record) for record in records]

@@ -18,8 +18,9 @@ from muster.model.resolution import resolve
 from muster.model.running import Refresh
 from muster.model.scheduler import Route, Scheduler
 from muster.model.scheduler_view import View
-from muster.model.terms import Answer, Place, Reloads
+from muster.model.terms import Answer, Place, Reloads, Service
 from muster.model.units import Daemon
+from muster.rules.running import daemon_repairs
 from muster.systems.slurm.facts import SlurmFacts
 from muster.systems.slurm.model import database
 from muster.systems.slurm.model.claims import claims_for, own_claims_for
@@ -256,6 +257,10 @@ class Slurm(Scheduler):
         self, planned: Mapping[str, Planned], after: Cluster, errors: Collection[Place]
     ) -> Mapping[str, Reloads]:
         return PlanReloads(self, after.system(Slurm), planned, errors).by_host()
+
+    def restart_of(self, host: Host, program: str) -> tuple[Service, ...]:
+        daemon = next((each for each in self.expected_daemons.get(host, ()) if each.program == program), None)
+        return daemon_repairs.restart(self, host, daemon) if daemon else ()
 
     def unread_files(self, host: Host) -> list[UnreadFile]:
         configs = self.members[host].configs.values() if host in self.members else ()

@@ -23,7 +23,6 @@ from muster.rules.findings import Finding, Severity, rule
 from muster.rules.fixes import Access, Fix, FixClass, manual, once_manual
 from muster.rules.joining import supply
 from muster.rules.requirements import KEY_MODES, SERVER_READ
-from muster.rules.running import daemon_repairs
 from muster.systems.slurm.messages import BAD_CREDENTIAL, NO_MUNGE
 from muster.systems.slurm.model import own_keys
 from muster.systems.slurm.model.installation import Installation
@@ -152,9 +151,9 @@ def _delivery(slurm: Slurm, host: Host, path: str, witness: Host | None, paths: 
         return manual(f"{_COPY}; or {obstacle}")
     changes = delivery.key_file(path, MUNGE_KEY_FILE, wanted, supply.key_access(host, witness, paths[witness], path))
     is_munges = path == slurm.members[host].facts.munge_key
-    readers = [each for each in slurm.expected_daemons.get(host, ()) if (each.program == "munged") == is_munges]
-    restarts = tuple(step for each in readers if is_munges for step in daemon_repairs.restart(slurm, host, each))
-    left = [each.program for each in readers if running.is_running(host, each.program) is Answer.YES and not restarts]
+    restarts = slurm.restart_of(host, "munged") if is_munges else ()
+    readers = ("munged",) if is_munges else ("slurmctld", "slurmd")
+    left = [each for each in readers if running.is_running(host, each) is Answer.YES and not restarts]
     afterwards = f"restart {' and '.join(left)}" if left else ""
     return once_manual(Fix(FixClass.REVIEW, "deliver the cluster's key", ROLE, changes, restarts, afterwards))
 
