@@ -59,7 +59,7 @@ def test_a_step_is_made_and_taken_back(host, name, options, before, after):
     host.state.write_text(before)
     assert "backup" in host.repair(name, **options)
     assert host.state.read_text().strip() == after
-    assert host.roll_back()["failures"] == []
+    assert host.roll_back().keys().isdisjoint({"failures", "refused"})
     assert host.state.read_text().strip() == before
 
 

@@ -75,7 +75,8 @@ class Daemon(Service):
 
     def restore(self) -> str:
         pid = self._pid()
-        if self._action == RESTART and pid != self.before["pid"] and (pid is None or "for_files" in self.options):
+        has_failed = (self._state() or {}).get("active") == "failed"  # One that someone has stopped stays so.
+        if "for_files" in self.options and (has_failed or pid not in (None, self.before["pid"])):
             self._spare_jobs()
             return self.reload() + " again"
         return "" if pid in (None, self.before["pid"]) else "{} was left running".format(self._program)
