@@ -128,5 +128,8 @@ def test_a_daemon_that_was_restarted_for_its_files_is_restarted_again_by_an_undo
 def test_a_restart_that_would_end_a_job_is_refused(host, monkeypatch):
     host.up["a"] = 7
     monkeypatch.setattr(machine, "runs_anywhere", lambda name: name == "starter")
-    assert ("would end a job" in host.repair(for_files("a", unless_running="starter"))["refused"], host.done) == (True, [])
+    assert ("would end a job" in host.repair(for_files("a", unless_running="starter"))["refused"], host.done) == (
+        True,
+        [],
+    )
     assert host.repair(for_files("a", unless_running="shadow"))["notes"] == ["restarted a"]
