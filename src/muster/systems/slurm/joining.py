@@ -1,5 +1,6 @@
 """What a blank host needs to become a Slurm node or a submit host."""
 
+import re
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
@@ -20,6 +21,7 @@ from muster.variables.schema import Variable
 
 _CONFIGLESS = "/etc/systemd/system/slurmd.service.d/muster-configless.conf"
 _OF_KEYS = ("munge_key", "own_key_directory", "key_set")
+_SERVERS = re.compile(r"[\w.:,\[\]-]*", re.ASCII)
 _PACKAGES = {"slurmd": "slurmd", "sbatch": "Slurm's commands", "munged": "munge"}
 
 
@@ -59,6 +61,8 @@ class SlurmOutfitter(Outfitter):
     def kit_of(self, model: Host, host: Host) -> Kit | None:
         member = self.system.members[model]
         keys, facts = self._keys(member), {name: getattr(member.facts, name) for name in _OF_KEYS}
+        if member.facts.is_dynamic or not _SERVERS.fullmatch(member.facts.conf_server or ""):
+            return Kit(_CONFIGLESS, model, keys=keys, obstacle=f"give its slurmd the options that {model.name}'s has")
         if member.is_configless and not member.facts.conf_server:
             return None  # DNS leads it to its controller.
         if member.is_configless:

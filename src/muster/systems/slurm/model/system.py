@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import cache, cached_property
 from typing import Any
 
@@ -17,7 +18,7 @@ from muster.model.rehearsal import Planned, UnreadFile
 from muster.model.resolution import resolve
 from muster.model.running import Refresh
 from muster.model.scheduler import Route, Scheduler
-from muster.model.scheduler_view import View
+from muster.model.scheduler_view import Standing, View
 from muster.model.terms import Answer, Place, Reloads, Service
 from muster.model.units import Daemon
 from muster.rules.running import daemon_repairs
@@ -335,6 +336,17 @@ class Slurm(Scheduler):
 
     def daemons_on(self, host: Host) -> list[Daemon]:
         return daemons_of(self.members[host], self.installation_of(host), self.setups[host])
+
+    def daemons_to_run(self, host: Host) -> list[Daemon]:
+        daemons = list(super().daemons_to_run(host))
+        if not self.members[host].is_configless or not self._is_unknown_to_running_controller(host):
+            return daemons
+        hazard = "the controller would hand it a slurm.conf without this node: run again once that has it"
+        return [replace(each, start_hazard=hazard) if each.program == SLURMD else each for each in daemons]
+
+    def _is_unknown_to_running_controller(self, host: Host) -> bool:
+        states = self.node_states.get(host, ())
+        return bool(states) and all(each.standing is Standing.MISSING for each in states)
 
     def needed_daemons(self, host: Host, daemon: Daemon) -> Iterator[tuple[Host, str]]:
         """A configless slurmd can't start until a controller hands it its files."""
