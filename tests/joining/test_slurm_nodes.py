@@ -44,7 +44,10 @@ def test_a_node_that_lost_its_files_gets_them_back_and_no_other_host_changes(mus
 def test_a_node_without_slurm_conf_is_not_taken_for_configless_where_its_peers_have_one(slurm):
     slurm.append(EVERY, CONF, "SlurmctldParameters=enable_configless\n")
     slurm.delete("c4", CONF)
-    slurm.fires("node-unconfigured", "c4", CONF, fix="review")
+    slurm.fires("node-unconfigured", "c4", CONF, severity="warning", fix="review")
+    slurm.pretend_live("c4")
+    slurm.fires("node-unconfigured", "c4", CONF, severity="error")
+    slurm.live.clear()
     slurm.heals()
 
 

@@ -181,9 +181,9 @@ def test_a_stored_version_1_journal_is_rolled_back_and_a_later_one_is_refused(si
     run, state = "20261225T030000Z-000000", site.top / ".muster/hosts/n2"
     shutil.copytree(REPOSITORY / "tests/stored/journal-1", state / "backups" / run)
     (stored,) = journal.journals(str(state))
-    stored.update(version=4)
+    stored.update(version=5)
     status, output, _ = muster("rollback", run, site.top)
-    assert (status, "a version 4 journal, and this Muster reads version 3: upgrade it" in output) == (2, True)
+    assert (status, "a version 5 journal, and this Muster reads version 4: upgrade it" in output) == (2, True)
     stored.update(version=1)
     site.path("n2", CONFIG).chmod(0o644)
     assert muster("rollback", run, site.top)[0] == 0

@@ -68,7 +68,7 @@ def refusal(request, tmp_path):
         return str(raised.value)
 
     after.key, after.version = key, f'"version": {request.param.rpartition("-")[2][0]}'
-    after.newest = 3 if request.param.startswith(("plan", "journal")) else 1
+    after.newest = 4 if request.param.startswith(("plan", "journal")) else 1
     return after
 
 

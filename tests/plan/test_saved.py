@@ -72,7 +72,7 @@ def test_a_plan_can_not_change_the_mode_of_a_file_that_was_never_read(site, must
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ('"version": 1', '"version": 4', "a version 4 plan, and this Muster reads version 3: upgrade it"),
+        ('"version": 1', '"version": 5', "a version 5 plan, and this Muster reads version 4: upgrade it"),
         ("muster-plan", "other", "is not a plan"),
         ('"changes": [', '<<<<<<< HEAD\n"changes": [', "is not a plan, or is damaged"),
         ('"files"', '"file"', "'files' is missing"),

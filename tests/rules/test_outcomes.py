@@ -130,10 +130,11 @@ def test_one_host_with_nothing_is_named_and_is_no_alarm(tmp_path, check, muster)
 @pytest.mark.parametrize(
     "role", ["torque_mom", "torque_server", "slurm_compute", "slurm_controller", "slurm_portal", "htcondor_execute"]
 )
-def test_a_declared_role_without_its_files_is_exit_3(site, check, role):
+def test_a_declared_role_without_its_files_is_never_healthy(site, check, role):
     site.write("spare", "/host.yml", f"vars: {{muster_roles: [{role}]}}\n")
     status, report = check(site.top)
-    assert (status, [each["hosts"] for each in report["unknown"] if each["unread"]]) == (3, [["spare"]])
+    expected = 1 if role == "torque_mom" else 3  # Only that role has peers, whose files it lacks.
+    assert (status, [each["hosts"] for each in report["unknown"] if each["unread"]]) == (expected, [["spare"]])
 
 
 def test_a_declared_configless_node_needs_no_slurm_conf(tmp_path, check):

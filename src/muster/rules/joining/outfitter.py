@@ -27,6 +27,7 @@ class Kit:
     services: tuple[Service, ...] = ()
     obstacle: str = ""  # What someone must do first.
     afterwards: str = ""
+    is_in_doubt: bool = False  # The host may work without these files, in a way that the source can't show.
     is_of_a_server: bool = False  # Where its files name the model, they mean it. Its directories are not a node's.
 
 

@@ -43,5 +43,5 @@ def nodes_have_their_files(cluster: Cluster, explained: Explained) -> Iterator[F
 
 def _severity(newcomer: Newcomer) -> Severity | None:
     if newcomer.reason is not Reason.PEERS:
-        return None
+        return Severity.WARNING if newcomer.kit and newcomer.kit.is_in_doubt else None
     return Severity.WARNING if newcomer.host.group_label else Severity.INFO

@@ -78,10 +78,21 @@ class SlurmOutfitter(Outfitter):
         found = {"config": main, "files": {main: member.facts.files[main]}, "companions": beside}
         is_elsewhere = host.variable(CONF) not in (None, main)
         obstacle = f"correct {CONF.name}: {model.name} has {main}" if is_elsewhere else ""
-        return Kit(main, model, files, keys=keys, facts={SlurmFacts.section: facts | found}, obstacle=obstacle)
+        # DNS may lead it to a controller that hands the files out. A live node would then have them, or be stopped.
+        may_fetch = not host.is_live and bool(
+            member.local and member.local.has_flag("slurmctldparameters", "configless")
+        )
+        facts = {SlurmFacts.section: facts | found}
+        return Kit(main, model, files, keys=keys, facts=facts, obstacle=obstacle, is_in_doubt=may_fetch)
 
     def kit_without_peers(self, host: Host, roles: Collection[str]) -> Kit | None:
-        """The controller's files, unless it hands them out."""
+        """The controller's files, unless it hands them out, or the host's Slurm may look for them elsewhere."""
+        facts = self.system.members[host].facts
+        is_packaged = any(
+            facts.programs.get(each, "").startswith(("/usr/sbin/", "/usr/bin/")) for each in ("slurmd", "sbatch")
+        )
+        if not is_packaged and host.exists(facts.munge_key) is not Answer.NO:
+            return None
         own = self.system.installation_of(host)
         known = [each for each in self.system.installations if each.source in self.equipped()]
         installation = own if own in known else known[0] if len(known) == 1 else None

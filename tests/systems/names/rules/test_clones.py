@@ -70,6 +70,13 @@ def test_addresses_that_every_host_has(site):
     site.silent("address-shared")
 
 
+def test_the_clone_alone_gets_a_new_machine_id(site):
+    original = site.read("n1", "/etc/machine-id")
+    site.write("n2", "/etc/machine-id", original)
+    site.heals()
+    assert site.read("n1", "/etc/machine-id") == original
+
+
 def test_a_machine_id_that_two_of_five_share(site):
     site.write("n2", MACHINE_ID, site.read("n1", MACHINE_ID))
     site.fires("machine-id-shared", "n1 n2", MACHINE_ID, 1)

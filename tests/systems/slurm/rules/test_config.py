@@ -54,7 +54,7 @@ def test_another_spelling_is_no_difference(site):
 )
 def test_a_difference_is_named_at_its_line(site, old, new, line, severity, told):
     site.swap("c4", CONF, old, new)
-    assert told in site.fires("slurm-conf-differs", "c4", CONF, line, severity, "manual")["message"]
+    assert told in site.fires("slurm-conf-differs", "c4", CONF, line, severity, "review")["message"]
 
 
 @pytest.mark.parametrize(

@@ -58,8 +58,9 @@ def test_a_line_whose_node_is_left_out(site, line):
 def test_a_running_server_gets_qmgr_commands_and_no_edit(site):
     site.swap("head", NODES, "n5 np=16\n", "")
     site.pretend_live("head", {"pbs_server": {"started": 1}})
-    finding = site.fires("mom-not-listed", "head", NODES, fix="manual")
-    assert "qmgr -c 'create node n5 np=16'" in finding["fix"]["summary"]
+    finding = site.fires("mom-not-listed", "head", NODES, fix="review")
+    (part,) = site.plan(finding["id"]).hosts.values()
+    assert (part.files, [dict(each.options) for each in part.services]) == ([], [{"name": "n5", "attributes": "np=16"}])
 
 
 def test_a_name_that_no_host_has(site):

@@ -5,6 +5,7 @@ import re
 import uuid
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import partial
 
 from muster.formats import lines
 from muster.model import storage
@@ -13,7 +14,7 @@ from muster.model.host import Host, short
 from muster.model.names import is_host_local
 from muster.model.peers import peer_groups
 from muster.model.resolution import resolve
-from muster.model.terms import Answer, service
+from muster.model.terms import Answer, Place, service
 from muster.node.names.services.hostname import RENAMED
 from muster.rules.findings import Finding, Severity, rule
 from muster.rules.fixes import Fix, FixClass, create, manual, once_manual, replace, text
@@ -199,22 +200,25 @@ def machine_ids_are_unique(cluster: Cluster) -> Iterator[Finding]:
             continue
         new = cluster.part(Newcomers).new_hosts
         original = min(hosts, key=lambda each: (each in new, each in clones, not each.record.is_server))
+        renewals = partial(_renewals, [host for host in clones if host is not original], identity)
+        fix = Fix(FixClass.REVIEW, f"give each but {original.name} an id of its own", ROLE, in_copies=renewals)
         for host in clones:
             other = next(each for each in hosts if each is not host)
             yield Finding(
                 at=host.at(_MACHINE_ID, 1),
                 message=f"The machine-id that starts {identity[:6]} is on more than one host.",
                 related=[other.at(_MACHINE_ID, 1)],
-                fix=manual("give its clones ids of their own") if host is original else _new_id(host, identity),
+                fix=once_manual(fix),
             )
 
 
-def _new_id(host: Host, old: str) -> Fix:
-    """Made from the old one and the host's name, so that the same reading gives the same plan."""
-    new = uuid.UUID(bytes=hashlib.sha256(lines.encode(f"{old} {host.name}")).digest()[:16], version=4)
-    change = create(_MACHINE_ID, text("machine_id", id=new.hex))
+def _renewals(hosts: list[Host], old: str) -> Iterator[tuple[Place, Fix]]:
+    """Each id is made from the old one and the host's name, so that the same reading gives the same plan."""
     effect = "systemd takes the new machine-id at the next boot, and DHCP may then give the host another address."
-    return once_manual(Fix(FixClass.REVIEW, "give it an id of its own", ROLE, (change,), effect=effect))
+    for host in hosts:
+        new = uuid.UUID(bytes=hashlib.sha256(lines.encode(f"{old} {host.name}")).digest()[:16], version=4)
+        change = create(_MACHINE_ID, text("machine_id", id=new.hex))
+        yield host.at(_MACHINE_ID, 1), Fix(FixClass.REVIEW, "give it an id of its own", ROLE, (change,), effect=effect)
 
 
 def _machine_id(data: bytes) -> str | None:

@@ -67,9 +67,10 @@ class _Spread:
     def copies(self, host: Host) -> Iterator[tuple[Place, Fix]]:
         """The repair on each host that needs one."""
         models = self._models_for(host)
-        if not models:
-            return
         label = own_label(self._cluster, host)
+        is_surely_new = host in self._cluster.part(Newcomers).new_hosts
+        if not models or (not is_surely_new and models[-1].hosts_table.named(label)):
+            return
         servers = (each for each in self._cluster.hosts if each.record.is_server)
         is_in_dns = any((found := resolve(each, label)).address and not found.entry for each in servers)
         own = self._lacking_lines(host, models[-1])
