@@ -122,3 +122,11 @@ def test_sssd_starts_on_an_open_snippet_that_it_cannot_parse(site):
     site.snippet("c1", "[domain/hpc]\njunk\n", "0644")
     site.snippet("c2", "[domain/hpc]\n", "0644")
     assert (site.ask("bob", "c1")[0], site.ask("bob", "c2")[0]) == ("yes", "no")
+
+
+def test_a_list_may_not_find_a_primary_group_of_which_a_filter_hides_a_member(site):
+    site.ldif.write_text(LDIF + group_entry("all", 100, "ada", "guest"))
+    rule = "simple\nsimple_allow_groups = all"
+    site.swap("c1 c2", SSSD, f"ldap\nldap_access_filter = {USERS}", rule)
+    site.append("c1", SSSD, f"ldap_user_search_filter = {USERS}\n")
+    assert [site.ask(*each)[0] for each in (("ada", "c1"), ("bob", "c1"), ("bob", "c2"))] == ["yes", "unknown", "yes"]

@@ -65,9 +65,10 @@ def group_view(domain: Domain, needs_gid: bool = True) -> GroupView:
         served &= _in_range(domain, "min_id", GID) & _in_range(domain, "max_id", GID)
     by_dn = schema != "rfc2307" and domain.value("ldap_group_member").lower() != "memberuid"
     return GroupView(
+        looks_up_primary_alone=not needs_gid and _readable(domain) is not None,
         served=served,
         followed=followed,
-        readable=_readable(domain) if by_dn and needs_gid else None,
+        readable=_readable(domain) if by_dn else None,
         by_dn=by_dn,
         nesting=depth,
         name_attribute=domain.value("ldap_group_name", "samaccountname" if schema == "ad" else "cn").lower(),

@@ -40,9 +40,10 @@ class Groups:
             is_served = self._meets(group, view.served)
             if is_served is not False:
                 members = self._members(group, view)
-                found = found.union(
-                    members if is_served and self._is_readable(group, view) else Found(0, members.possible)
-                )
+                sure = members.sure if is_served else 0
+                if not self._is_readable(group, view):
+                    sure &= self.listing(group, view.nesting).sure if view.looks_up_primary_alone else 0
+                found = found.union(Found(sure, members.possible))
         return found
 
     def listing(self, group: str, nesting: int = 0) -> Found:

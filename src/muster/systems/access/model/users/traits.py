@@ -51,6 +51,7 @@ class GroupView(NamedTuple):
     nesting: int = 2
     name_attribute: str = "cn"
     is_case_sensitive: bool = True
+    looks_up_primary_alone: bool = False  # SSSD's own lists take the other groups from the user's entry.
     has_gids: bool = True  # The host takes gidNumber as it is, and does not map ids.
     has_primary_group_ids: bool = False  # As in Active Directory.
 
