@@ -44,7 +44,11 @@ class PbsOutfitter(Outfitter):
         install, own = self.system.installs[model], host.facts_of(PbsFacts)
         paths = [PBS_CONF, install.server_name_path, install.qsub_config_path]
         if model in self.system.moms:
-            paths += [install.config_path, install.layout_path, *model.paths_in(install.home + "/mom_priv/config.d")]
+            paths += [
+                install.config_path,
+                install.layout_path,
+                *model.paths_in(install.mom_home + "/mom_priv/config.d"),
+            ]
         if host.exists(EQUIV) is Answer.NO and host is not model:
             paths.append(EQUIV)
         files = [path for path in (*paths, *drop_ins(model, ["pbs_mom", "pbs"])) if model.file(path).content]
@@ -53,7 +57,13 @@ class PbsOutfitter(Outfitter):
             install.config_path if install.config_path in files else next(iter(files), install.server_name_path),
             model,
             files,
-            facts={PbsFacts.section: {"home": install.home, "config_path": install.config_path}},
+            facts={
+                PbsFacts.section: {
+                    "home": install.home,
+                    "mom_home": install.mom_home,
+                    "config_path": install.config_path,
+                }
+            },
             assumed=[path for path in paths if path not in host.record.files and model.file(path).kind == "absent"],
             obstacle="" if home == install.home else f"move its home from {home} to {install.home}, as on {model.name}",
         )
