@@ -65,10 +65,11 @@ def musters_answers(service, person, by_sshd):
     """`whole` is what `muster why` says."""
     if by_sshd:
         return {"whole": service.trace(from_loopback(person)).answer}
+    auth = service.others.auth
     return {
         "account": Answer.UNKNOWN if service.doubt else service.by_pam.answer(person),
         "whole": service.trace(person).answer,
-        "password": service.others.through(service.others.auth).answer(person),
+        "password": service.others.through(auth).answer(person) if auth.is_whole else Answer.UNKNOWN,
     }
 
 

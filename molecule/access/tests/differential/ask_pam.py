@@ -120,6 +120,7 @@ def ask(config, users):
             with socket.socket(socket.AF_UNIX) as left_behind:
                 left_behind.bind(str(pipes[1]))
         known = {user: has_shell(user) for user in users}
+        known[users[0]] = has_shell(users[0])  # On a busy machine, the first lookup after SSSD's start may fail.
         for service, files in config["stacks"]:
             write(files)
             if "/etc/ssh/sshd_config" in files:
