@@ -68,6 +68,13 @@ def test_a_groups_members(site, group, users):
     assert admitted(site) == users
 
 
+def test_members_below_the_nesting_level_are_sure_only_to_sssds_own_lists(site):
+    site.append("c1", SSSD, "ldap_group_nesting_level = 0\naccess_provider = simple\nsimple_allow_groups = faculty\n")
+    assert admitted(site) == "ada bob cy"
+    site.append("c1", SSHD, "account required pam_succeed_if.so user ingroup faculty\n")
+    assert admitted(site) == "ada? bob? cy?"
+
+
 def test_a_range_of_members_does_not_rule_the_others_out(site):
     site.ldif.write_text("".join(line for line in LDIF.splitlines(True) if not line.startswith("memberOf")))
     site.append("c1", SSSD, "access_provider = simple\nsimple_allow_groups = lab\n")

@@ -50,14 +50,17 @@ def group_view(domain: Domain, needs_gid: bool = True) -> GroupView:
     object_class = domain.value("ldap_group_object_class", "posixGroup" if "2307" in schema else "")
     searched = all_of(check.passes for check in _searches(domain, "group"))
     searched &= has("objectclass", Match.EQUALS, [dn.fold(object_class)]) if object_class else EVERYONE
-    served, followed = searched, searched
+    served, followed, sure_depth = searched, searched, None
     depth = min(int(nesting), groups.DEEPEST) if traits.is_number(nesting) else 2
     if schema == "ad":
         is_for_mail = has("grouptype", Match.LIKE, "*") & ~has("grouptype", Match.HAS_BITS, [_IS_FOR_SECURITY])
         is_account = ~is_for_mail & ~has(ENTRY, Match.LIKE, ["*,cn=builtin,dc=*"])
-        served &= is_account
-        if domain.flag("ldap_use_tokengroups", domain.value("id_provider") == "ad"):
-            followed, depth = is_account, groups.DEEPEST
+        has_token = domain.flag("ldap_use_tokengroups", domain.value("id_provider") == "ad")
+        served &= is_account if has_token or needs_gid else is_account | unknown("the group may be cached by name")
+        followed = is_account if has_token else searched
+        # A user's token has all their groups, but the lookup of a group drops those members that it does not reach.
+        is_exact = has_token and (not needs_gid or domain.flag("ignore_group_members"))
+        sure_depth, depth = None if is_exact else depth, groups.DEEPEST
     elif schema == "ipa":
         depth = groups.DEEPEST  # The server lists nested groups in memberOf.
     if needs_gid and not maps_ids(domain):
@@ -71,6 +74,7 @@ def group_view(domain: Domain, needs_gid: bool = True) -> GroupView:
         readable=_readable(domain) if by_dn else None,
         by_dn=by_dn,
         nesting=depth,
+        sure_nesting=sure_depth,
         name_attribute=domain.value("ldap_group_name", "samaccountname" if schema == "ad" else "cn").lower(),
         is_case_sensitive=is_case_sensitive(domain),
         has_gids=not maps_ids(domain),

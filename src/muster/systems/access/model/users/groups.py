@@ -51,19 +51,26 @@ class Groups:
         return _union(map(self._listed, self._inside(group, nesting, EVERYONE)))
 
     def _members(self, group: str, view: GroupView) -> Found:
-        entry, users = self.by_dn[group], self._users
-        if view.by_dn:
-            inside = self._inside(group, view.nesting, view.followed)
-            found = _union(map(self._listed, inside))
-            if view.has_primary_group_ids:
-                found = _union([found, *map(self._having_as_primary, inside)])
-            if any(self._meets(each, view.followed) is None for each in inside if each != group):
-                found = Found(self._listed(group).sure, found.possible)
-        else:
-            names = map(dn.fold, entry.get("memberuid", ()))
-            found = users.exactly(each for name in names for each in users.index(NAME).get(name, ()))
-        gids = entry.get(GID, ()) if view.has_gids else ()
-        return found.union(users.exactly(each for gid in gids for each in users.index(GID).get(gid, ())))
+        by_gid = self._having_gid(group) if view.has_gids else NONE
+        if not view.by_dn:
+            names, users = map(dn.fold, self.by_dn[group].get("memberuid", ())), self._users
+            return by_gid.union(users.exactly(each for name in names for each in users.index(NAME).get(name, ())))
+        inside = self._inside(group, view.nesting, view.followed)
+        found = _union(map(self._listed, inside))
+        if view.has_primary_group_ids:
+            found = _union([found, *map(self._having_as_primary, inside)])
+            if view.has_gids:
+                found = found.union(Found(0, _union(map(self._having_gid, inside)).possible))
+        if view.sure_nesting is not None:
+            near = _union(map(self._listed, self._inside(group, view.sure_nesting, view.followed)))
+            found = Found(near.sure | (0 if view.has_gids else self._having_as_primary(group).sure), found.possible)
+        if any(self._meets(each, view.followed) is None for each in inside if each != group):
+            found = Found(self._listed(group).sure, found.possible)
+        return found.union(by_gid)
+
+    def _having_gid(self, group: str) -> Found:
+        users = self._users
+        return users.exactly(each for gid in self.by_dn[group].get(GID, ()) for each in users.index(GID).get(gid, ()))
 
     def _is_readable(self, group: str, view: GroupView) -> bool:
         if not isinstance(view.readable, Condition):

@@ -49,6 +49,7 @@ class GroupView(NamedTuple):
     readable: Hashable = None  # Where a lookup of a group may fail on a member: the Condition of users who are safe.
     by_dn: bool = True  # From `member`, and otherwise from `memberUid`.
     nesting: int = 2
+    sure_nesting: int | None = None  # If set, the cache decides on deeper members, and on those by primaryGroupID.
     name_attribute: str = "cn"
     is_case_sensitive: bool = True
     looks_up_primary_alone: bool = False  # SSSD's own lists take the other groups from the user's entry.
