@@ -29,6 +29,7 @@ scenario:
     - idempotence
     - verify repaired
     - verify
+    - verify joining
     - destroy
   create_sequence: [create, prepare]
   check_sequence: [create, prepare, verify before]

@@ -28,6 +28,7 @@ scenario:
     - converge
     - idempotence
     - verify
+    - verify joining
     - destroy
   create_sequence: [create, prepare]
   check_sequence: [create, prepare, verify before]
