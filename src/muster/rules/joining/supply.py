@@ -29,6 +29,7 @@ from muster.variables.general import GOLDEN_HOST
 
 _PRIVATE = 0o600
 _MOST_TOLD = 5
+_OF_PACKAGES = ("/usr/bin/", "/usr/sbin/", "/usr/lib", "/bin/", "/sbin/", "/lib")
 
 
 class _ByHand(Exception):
@@ -200,6 +201,7 @@ class _Supply:
         claims = self._outfitter.system.claims.get(model)
         named = (each for each in (claims.paths if claims else ()) if each.setting and each.setting.path)
         needed = (each.named[0] for each in named if each.use.if_absent is IfAbsent.FAILS)
+        needed = (path for path in needed if not path.startswith(_OF_PACKAGES))
         files = (path for path in needed if as_read(model, path).kind == FILE and not _is_on_own_mount(model, path))
         left = [path for path in dict.fromkeys(files) if path not in changed and not as_read(self._host, path).is_there]
         more = f" and {len(left) - _MOST_TOLD} more" if len(left) > _MOST_TOLD else ""
