@@ -56,7 +56,7 @@ class NewNodes:
         name = own_label(self._cluster, host)
         is_own = self._cluster.names.has_right_hostname(host) is not Answer.NO and name != "localhost"
         if not is_own or not _NAME.fullmatch(name) or name in self._installation.config.layout.nodes:
-            return "give it a name of its own, and add that to slurm.conf on every host"
+            return "give it a name of its own: the same run, or the next, then adds it to slurm.conf"
         right = decide(self._question(likeness(host)), host)
         if not isinstance(right, Right) or not right.witness:
             return f"add it to slurm.conf on every host, or give it a {GOLDEN_HOST.name} or {ROLES.name}"
