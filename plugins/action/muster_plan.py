@@ -63,7 +63,9 @@ class ActionModule(MusterAction):
         parts = [plan.hosts[name] for name in order]
         arranged = rollout.arrange(parts, size, groups, has_stages=self.arguments["stages"])
         turns.assign(directory, arranged)
-        for name in rollout.servers_to_ask_again(plan, verdict.cluster):
+        for name in rollout.servers_to_ask_again(plan, verdict.cluster) | rollout.nodes_to_read_again(
+            plan, verdict.cluster
+        ):
             directory.put("ask_again", name, True)
         run = Run("", self.state, settings.get(BACKUP_DAYS.name, DEFAULT_BACKUP_DAYS))
         directory.put("run", "", run)

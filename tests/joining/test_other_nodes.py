@@ -98,3 +98,26 @@ def test_an_image_gets_real_owners_and_modes(muster, pool, secrets):
     assert "Repaired n5" in output, output
     assert pool.path("n5", PASSWORD).stat().st_mode & 0o777 == 0o600
     assert pool.path("n5", "/var/log/condor").stat()[4:6] == (207, 207)
+
+
+def test_an_images_personal_pool_is_moved_away(muster, pool, secrets):
+    blank(pool, "n6", "n1", "192.0.2.66", DROP_INS, PASSWORD)
+    pool.write("n6", f"{DROP_INS}/00-minicondor", "use ROLE : Personal\nCONDOR_HOST = 127.0.0.1\n")
+    joins(muster, pool, "n6", **secrets)
+    assert sorted(each.name for each in pool.path("n6", DROP_INS).iterdir()) == ["10-pool.conf", "20-role.conf"]
+
+
+def test_a_clone_is_renamed_though_a_file_goes_by_its_name(muster, pool):
+    pool.swap(ALL, ROOT, "condor_config.local", "$(HOSTNAME).local")
+    clone(pool, "n6", "n1", "192.0.2.66")
+    pool.swap("n6", ROLE, "192.0.2.11", "192.0.2.66")
+    joins(muster, pool, "n6")
+    assert pool.read("n6", "/etc/hostname") == "n6\n"
+
+
+def test_a_mom_with_its_packages_placeholders_is_blank(muster, site):
+    blank(site, "n6", "n1", "192.0.2.66")
+    site.write("n6", SERVER_NAME, "localhost\n")
+    site.write("n6", CONFIG, "$pbsserver localhost\n")
+    joins(muster, site, "n6")
+    assert (site.read("n6", CONFIG), site.read("head", NODES)[-9:]) == (site.read("n1", CONFIG), "n6 np=16\n")

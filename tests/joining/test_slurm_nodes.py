@@ -169,3 +169,77 @@ def test_nodes_that_all_go_by_address_need_no_names(slurm):
     for number in range(1, 5):
         slurm.swap(EVERY, "/etc/hosts", f"192.0.2.{number + 3} c{number}.site.test c{number}\n", "")
     slurm.silent("node-name-unknown")
+
+
+def test_a_retired_clusters_slurm_conf_is_replaced(muster, slurm):
+    blank(slurm, "c5", "c1", "192.0.2.50")
+    slurm.write("c5", CONF, "ClusterName=old\nSlurmctldHost=gone\nNodeName=x[1-4]\nPartitionName=a Nodes=ALL\n")
+    joins(muster, slurm, "c5")
+    assert slurm.read("c5", CONF) == slurm.read("ctl", CONF)
+
+
+def test_a_node_of_a_cluster_whose_controller_is_outside_the_inventory_is_not_blank(slurm):
+    slurm.add_host("c9", "c1", "192.0.2.90")
+    slurm.append("c9", "/etc/hosts", "192.0.2.200 far\n")
+    slurm.write("c9", CONF, "ClusterName=other\nSlurmctldHost=far\nNodeName=c9\nPartitionName=a Nodes=ALL\n")
+    assert "node-unconfigured" not in [each["rule"] for each in slurm.report()["findings"]]
+
+
+def test_a_packages_file_makes_way_on_a_node_whose_peers_are_configless(muster, slurm):
+    slurm.go_configless(COMPUTE)
+    slurm.write(
+        COMPUTE, "/usr/lib/systemd/system/slurmd.service", "[Service]\nExecStart=/usr/sbin/slurmd $SLURMD_OPTIONS\n"
+    )
+    slurm.write("c1 c2 c3", "/etc/default/slurmd", 'SLURMD_OPTIONS="--conf-server ctl"\n')
+    slurm.delete("c4", "/run/slurm")
+    slurm.write("c4", CONF, "SlurmctldHost=localhost\nNodeName=localhost\nPartitionName=debug Nodes=ALL\n")
+    assert [each.refused for each in slurm.fix("node-unconfigured")] == [None]
+    assert not slurm.path("c4", CONF).exists()
+    assert {host.name: each.facts.conf_server for host, each in slurm.slurm().members.items()}["c4"] == "ctl"
+
+
+def test_a_node_with_other_gpus_than_gres_conf_names_is_added_by_hand(muster, slurm):
+    slurm.swap(EVERY, CONF, "CPUs=16", "CPUs=16 Gres=gpu:2\nGresTypes=gpu")
+    slurm.write(COMPUTE, GRES, "NodeName=c[1-4] Name=gpu File=/dev/nvidia[0-1]\n")
+    clone(slurm, "c5", "c1", "192.0.2.50")
+    slurm.write("c5", "/etc/hostname", "c5\n")
+    slurm.write("c5", "/dev/nvidia0", "")
+    slurm.mode("c5", "/dev", "0755 root:root")
+    fix = findings(muster, slurm)["slurm-node-unlisted"]["fix"]
+    assert (fix["class"], "its GPUs are not those of c4" in fix["summary"]) == ("manual", True)
+
+
+def test_a_node_follows_its_own_rack(muster, slurm):
+    for number, name in enumerate(["r1n1", "r1n2", "r2n1", "r2n2"]):
+        slurm.add_host(name, "c1", f"192.0.2.{100 + number}")
+    racks = "NodeName=r1n[1-2],r2n[1-2]\nPartitionName=one Nodes=r1n[1-2]\nPartitionName=two Nodes=r2n[1-2]\n"
+    slurm.append(f"{EVERY} r1n1 r1n2 r2n1 r2n2", CONF, racks)
+    slurm.add_host("r2n3", "r2n1", "192.0.2.110")
+    slurm.heals()
+    assert slurm.read("ctl", CONF).endswith("one Nodes=r1n[1-2]\nPartitionName=two Nodes=r2n[1-2],r2n3\n")
+
+
+def test_a_node_that_has_joined_slurm_still_gets_sssd(muster, slurm, secrets):
+    add_blank(slurm)
+    key = f"muster_munge_key_file={secrets['muster_munge_key_file']}"
+    assert "Repaired" in muster("fix", slurm.top, "--apply", "--approve", "all", "-e", key)[1]
+    assert "set muster_sssd_bind_password" in findings(muster, slurm)["node-unconfigured"]["fix"]["summary"]
+    slurm.append("c5", "/etc/passwd", "bob:x:5002:100::/home/bob:/bin/sh\n")
+    assert "node-unconfigured" not in findings(muster, slurm)
+
+
+def test_the_files_that_the_peers_stacks_consult_come_with_them(muster, slurm, secrets):
+    slurm.append(COMPUTE, ACCOUNT, "account required pam_access.so\n")
+    slurm.write(COMPUTE, "/etc/security/access.conf", "+:ALL:ALL\n")
+    add_blank(slurm)
+    slurm.swap("c5", ACCOUNT, "account required pam_access.so\n", "")
+    slurm.write("c5", "/etc/security/access.conf", "# As its package has it\n")
+    joins(muster, slurm, "c5", **secrets)
+    assert slurm.read("c5", "/etc/security/access.conf") == "+:ALL:ALL\n"
+
+
+def test_a_clone_that_keeps_its_originals_node_name(slurm):
+    slurm.write("c2", "/etc/default/slurmd", 'SLURMD_OPTIONS="-N c2"\n')
+    slurm.silent("slurm-node-name-taken")
+    slurm.write("c3", "/etc/default/slurmd", 'SLURMD_OPTIONS="-N c2"\n')
+    slurm.fires("slurm-node-name-taken", "c3", None, fix="manual")

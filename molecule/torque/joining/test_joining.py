@@ -1,10 +1,13 @@
 """A blank node and a copy of node03 get their files by one remediation. Each test starts where the one before ended."""
 
+import re
+import shlex
+
 import pytest
 from lab import newcomers
 from lab.cluster import Cluster
 from lab.joining import assert_each_is_itself, readiness
-from lab.product import Outcome, run
+from lab.product import REPOSITORY, Outcome, run
 
 BLANK, COPY = NEW = ["node05", "node06"]
 HOME = "/var/spool/torque"
@@ -30,9 +33,12 @@ def test_neither_is_ready(grown: Cluster) -> None:
     assert readiness(grown, NEW) == (1, {BLANK: ["not_ready"], COPY: ["not_ready"]})
 
 
-def test_after_one_remediation_both_are_ready_and_the_server_knows_them(grown: Cluster) -> None:
-    assert fix(grown).status == 0
-    assert readiness(grown, NEW) == (0, {BLANK: ["ready"], COPY: ["ready"]})
+def test_after_the_readmes_commands_both_are_ready_and_the_server_knows_them(grown: Cluster) -> None:
+    block = re.findall(
+        r"```sh\n(.*?)```", (REPOSITORY / "README.md").read_text().partition("[add a node]")[2], re.DOTALL
+    )[0]
+    commands = block.replace("site.yml", str(grown.inventory)).replace(BLANK, ",".join(NEW)).splitlines()
+    assert [run(*shlex.split(line, comments=True)).status for line in commands] == [0, 0]
     assert_each_is_itself(grown)
     listed = [line.split()[0] for line in grown.read(f"{HOME}/server_priv/nodes", on="head").splitlines()]
     assert sorted(listed[-2:]) == NEW

@@ -35,8 +35,22 @@ class Majority(Generic[V]):
 
 def likeness(host: Host) -> Hashable:
     """A value that is equal for hosts in the same groups whose names differ only in their digits."""
-    name = host.hostname if host.hostname and short(host.hostname) != "localhost" else host.name
-    return host.group_label, re.sub("[0-9]+", "0", short(name))
+    return host.group_label, re.sub("[0-9]+", "0", _label(host))
+
+
+def series(host: Host) -> Hashable:
+    """As `likeness`, where only the last number differs. So r2n03 is of a series with r2n01, and not with r1n01."""
+    return host.group_label, re.sub("[0-9]+(?=[^0-9]*$)", "0", _label(host))
+
+
+def closest(like: Hashable, of_series: Hashable, hosts: Iterable[Host]) -> list[Host]:
+    """The hosts of a series or, if there are none, of a likeness."""
+    alike = [host for host in hosts if likeness(host) == like]
+    return [host for host in alike if series(host) == of_series] or alike
+
+
+def _label(host: Host) -> str:
+    return short(host.hostname if host.hostname and short(host.hostname) != "localhost" else host.name)
 
 
 def peer_groups(cluster: Cluster, hosts: Iterable[Host]) -> list[PeerGroup]:

@@ -63,6 +63,10 @@ class Scheduler(DaemonSystem):
     def routes(self) -> list[Route]:
         return list(self.make_routes())
 
+    def fetching_from(self, server: Host) -> Iterable[Host]:
+        """The nodes whose files change when this server takes new ones."""
+        return ()
+
     def make_views(self) -> Iterable[View]:
         """What each running server said, where it was asked."""
         return ()

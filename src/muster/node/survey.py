@@ -1,6 +1,7 @@
 """What the probes have found on one host so far."""
 
 import os
+import socket
 import stat
 from typing import Any, Callable, Dict, List, NamedTuple, Optional, Sequence, Set
 
@@ -37,6 +38,7 @@ class Watch(NamedTuple):
 class Survey:
     def __init__(self, root: Root, request: Json) -> None:
         self.root = root
+        self.name: str = request["name"]  # The inventory's.
         self.variables: Json = request["variables"]
         self.state_directory: str = request.get("state_directory") or STATE_DIRECTORY
         self.stated: Json = request.get("stated", {})  # What a tree's host.yml says.
@@ -99,6 +101,9 @@ class Survey:
                 record["secret"] = self.hide(meaning(self.root.read(path)))
             except OSError as error:
                 record["error"] = error.strerror
+
+    def hostname(self) -> str:
+        return socket.gethostname() if self.root.is_live else lines.decode(self.read("/etc/hostname")).strip()
 
     def look_at(self, path: str, is_program: bool = False) -> None:
         """Have the owner and mode recorded of a path that a daemon needs, and of each directory on the way to it."""

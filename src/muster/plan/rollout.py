@@ -86,6 +86,14 @@ def servers_to_ask_again(plan: Plan, cluster: Cluster) -> set[str]:
     }
 
 
+def nodes_to_read_again(plan: Plan, cluster: Cluster) -> set[str]:
+    """Those that fetch their files from a server whose files the plan changes."""
+    changed = [cluster.inventory[name] for name, part in plan.hosts.items() if part.files and part.services]
+    return {
+        node.name for each in cluster.systems_of(Scheduler) for host in changed for node in each.fetching_from(host)
+    }
+
+
 def check_share(plan: Plan, hosts: int, settings: Mapping[str, Any]) -> None:
     """Refuse a plan for too large a share of the hosts. It is rounded up, so a small cluster can have one repaired."""
     share = settings.get(MAX_SHARE.name, UNATTENDED_SHARE if settings.get(UNATTENDED.name) else None)

@@ -15,6 +15,8 @@ AUTHSELECT_CONF = "/etc/authselect/authselect.conf"
 
 
 def probe(survey: Survey) -> None:
+    if not survey.root.exists("/etc/sssd/sssd.conf") and survey.root.exists("/etc/pam.d"):
+        _read_for_a_join(survey)
     if not any(survey.root.exists(path) for path in _SIGNS_OF_A_CLUSTER_HOST):
         if b"sss" in survey.read("/etc/nsswitch.conf") or not any(map(survey.root.exists, _SIGNS_OF_OTHERS)):
             _read_stacks(survey, [], _SERVICES)  # It may be a blank node, whose stacks a repair would replace.
@@ -36,6 +38,13 @@ def probe(survey: Survey) -> None:
         survey.facts["pam"]["is_selinux_enforcing"] = is_enforcing
     if units.is_null(survey, "/etc/systemd/system/systemd-logind.service"):
         survey.facts["pam"]["is_logind_masked"] = True
+
+
+def _read_for_a_join(survey: Survey) -> None:
+    """A host without SSSD may be given its peers' stacks, and so the files that those consult."""
+    survey.stat("/etc/security/access.d")
+    for path in _files_at(survey, ["/etc/security/access.conf", "/etc/security/access.d/"]):
+        survey.read(path)
 
 
 def _read_stacks(survey: Survey, paths: List[str], services: Sequence[str]) -> None:

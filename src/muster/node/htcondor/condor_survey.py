@@ -1,5 +1,6 @@
 """Read one host's HTCondor configuration, and record each file that it leads to."""
 
+import contextlib
 import os
 import socket
 from typing import Dict, List, Optional, Sequence, Tuple
@@ -49,6 +50,15 @@ class CondorSurvey(Files):
         if record.get("error"):
             raise NotRead("{} was not read: {}".format(path, record["error"]))
         return path, self._parsed[path]
+
+    def read_for_own_name(self) -> None:
+        """A clone has its original's name. Read the files that its own will bring into use, such as node05.local."""
+        hostname, own = (each.partition(".")[0] for each in (self.survey.hostname(), self.survey.name))
+        for written in list(self.places) if hostname and hostname != own else ():
+            directory, _, name = written.rpartition("/")
+            if hostname in name.split("."):
+                with contextlib.suppress(Missing, NotRead, Utf16):
+                    self.read(directory + "/" + name.replace(hostname, own))
 
     def names_in(self, written: str) -> List[str]:
         path, record = self._record(written)

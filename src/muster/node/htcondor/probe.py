@@ -37,6 +37,7 @@ def probe(survey: Survey) -> None:
     readings = [Reading(files, files.machine)]
     if not readings[0].is_alike_for_daemons or readings[0].is_true("ENABLE_PERSISTENT_CONFIG"):
         readings += [Reading(files, files.machine, daemon) for daemon in DAEMONS]
+    files.read_for_own_name()
     installed.record(survey, "htcondor", ("condor_master",), [readings[0].value("SBIN").text], unit="condor")
     keys: Dict[str, str] = {}
     for reading in readings:

@@ -2,7 +2,6 @@
 
 import os
 import re
-import socket
 from typing import TYPE_CHECKING, Dict, List, Optional, Tuple
 
 from ...formats import lines
@@ -90,7 +89,7 @@ def probe(survey: Survey) -> None:
         facts["version"] = _version(survey)
     if survey.root.is_live:
         facts["is_running"] = bool(process)
-    hostname = socket.gethostname() if survey.root.is_live else lines.decode(survey.read("/etc/hostname")).strip()
+    hostname = survey.hostname()
     if config or cache:
         _ask_for_names(survey, steps[config or cache or ""], hostname)
     elif facts["has_client"]:

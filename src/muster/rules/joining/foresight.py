@@ -12,7 +12,7 @@ from muster.snapshot.records import HostRecord
 def foresee(cluster: Cluster, host: Host, record: HostRecord, written: Collection[str]) -> None:
     """`record` stands for the host in a rehearsal. What its new files name was not looked at, and stays unknown."""
     for kit in (each.kit for each in cluster.part(Newcomers).by_host.get(host, ()) if each.kit):
-        if {kit.main, *kit.files, *kit.declared}.isdisjoint(written):
+        if {kit.main, *kit.files, *kit.declared, *kit.stale}.isdisjoint(written):
             continue
         for section, facts in kit.facts.items():
             record.facts[section] = {**record.facts.get(section, {}), **facts}

@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from muster import discovery
 from muster.model.cluster import Cluster
 from muster.model.host import Host, short
-from muster.model.peers import PeerGroup, likeness
+from muster.model.peers import PeerGroup, closest, likeness, series
 from muster.model.reference import NoVote, Question, Right, Tie, decide
 from muster.model.scheduler import Scheduler
 from muster.model.terms import Answer
@@ -143,7 +143,9 @@ class _Search:
         if roles and any(each.roles == roles for each in self._newcomers.by_host.get(host, ())):
             return  # Another product with these roles has it.
         pool = self._system.pool(host) if reason is Reason.LISTED else None
-        right = decide(self._question(self._peers(likeness(host), host.group_label, roles, pool), roles), host)
+        right = decide(
+            self._question(self._peers(likeness(host), series(host), host.group_label, roles, pool), roles), host
+        )
         if isinstance(right, Right) and right.witness:
             if kit := outfitter.kit_of(right.witness, host):
                 yield Newcomer(host, outfitter, roles, reason, kit, right)
@@ -155,13 +157,14 @@ class _Search:
     def _golden_is_unread(self, host: Host) -> bool:
         return self._cluster.inventory[host.variable(GOLDEN_HOST)] in self._cluster.unread
 
-    def _find_peers(self, like: Hashable, label: Hashable, roles: frozenset[str], pool: str | None) -> PeerGroup:
+    def _find_peers(
+        self, like: Hashable, own: Hashable, label: Hashable, roles: frozenset[str], pool: str | None
+    ) -> PeerGroup:
         """The narrowest of: named and grouped alike, grouped alike, and all that have the roles."""
         able = [
             host for host in self._equipped if self._roles(host) == roles and pool in (None, self._system.pool(host))
         ]
-        alike = [host for host in able if likeness(host) == like]
-        hosts = alike or [host for host in able if host.group_label == label] or able
+        hosts = closest(like, own, able) or [host for host in able if host.group_label == label] or able
         return PeerGroup(hosts, sum(likeness(host) == like for host in self._cluster.unread))
 
     def _ask(self, peers: PeerGroup, roles: frozenset[str]) -> Question:

@@ -23,10 +23,11 @@ class Kit:
     declared: Mapping[str, Text] = field(default_factory=dict)  # By path: files that a template writes from values.
     keys: Mapping[str, Variable] = field(default_factory=dict)  # By path: the variable that can deliver each.
     facts: Json = field(default_factory=dict)  # By section: what its probe will record once the files are there.
+    stale: Sequence[str] = ()  # The host's own files that would spoil these. They move into the run's backup.
     assumed: Sequence[str] = ()  # Paths that are not written, and that will be as on the model.
     services: tuple[Service, ...] = ()
     obstacle: str = ""  # What someone must do first.
-    afterwards: str = ""
+    caveat: str = ""  # A sentence on what the host needs, and is not given.
     is_in_doubt: bool = False  # The host may work without these files, in a way that the source can't show.
     is_of_a_server: bool = False  # Where its files name the model, they mean it. Its directories are not a node's.
 

@@ -20,7 +20,7 @@ from muster.node.survey import with_parents
 from muster.rules import delivery
 from muster.rules.causes import blank_topic
 from muster.rules.claims.path_repairs import COMMON, LOST_AT_BOOT
-from muster.rules.fixes import Access, Change, Fix, FixClass, NewDirectory, Secret, create, manual, text
+from muster.rules.fixes import Access, Change, Fix, FixClass, NewDirectory, Removal, Secret, create, manual, text
 from muster.rules.joining.copying import NoAddress, renamed, texts_of
 from muster.rules.joining.newcomers import Newcomer, Newcomers
 from muster.rules.joining.outfitter import Kit
@@ -92,7 +92,8 @@ class _Supply:
         if self._steps_by_hand:
             raise _ByHand("; ".join(dict.fromkeys(self._steps_by_hand)))
         changed = [each.path for each in changes]
-        changes = [*(self._directories(model, changed) if model else ()), *changes]
+        removals = [Removal(path) for path in kit.stale if path not in changed and path.startswith("/etc/")]
+        changes = [*(self._directories(model, changed) if model else ()), *changes, *removals]
         self._check_owners(changes)
         source = f"those of {model.name}" if model else "what the inventory declares"
         right = self._newcomer.right
@@ -102,8 +103,7 @@ class _Supply:
             system.role_for(model or host),
             tuple(changes),
             (*kit.services, *self._services(changed)),
-            afterwards=kit.afterwards,
-            effect=self._not_copied(model, changed) if model else "",
+            effect=" ".join(filter(None, [self._not_copied(model, changed) if model else "", kit.caveat])),
             right=right if isinstance(right, Right) else None,
         )
 

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Collection, Iterable
+from functools import cached_property
 
-from muster.formats import lines
+from muster.formats import accounts, lines
 from muster.formats.sssd.sssd_loading import MAIN
 from muster.model.host import Host
+from muster.model.identities import PASSWD
 from muster.model.terms import Answer, Service, service
 from muster.node.access.pam_probe import AUTHSELECT_CONF
 from muster.rules.commands import command
@@ -40,7 +42,13 @@ class SssdOutfitter(Outfitter):
     def goes_by_peers(self, host: Host, is_new: bool) -> bool:
         """A node that works with local accounts, or with another directory service, is left alone."""
         asked = set(_asked_for_users(host))
-        return "sss" in asked or (is_new and asked.isdisjoint(_OTHER_DIRECTORIES))
+        if "sss" in asked or not asked.isdisjoint(_OTHER_DIRECTORIES):
+            return "sss" in asked
+        return is_new or (bool(self.cluster.roles(host)) and _local_users(host) <= self._local_users_of_others)
+
+    @cached_property
+    def _local_users_of_others(self) -> frozenset[str]:
+        return frozenset().union(*set(map(_local_users, self.equipped())))
 
     def is_declared(self, host: Host) -> bool:
         return bool(host.variable(DOMAIN)) and "id_provider" in (host.variable(SETTINGS) or {})
@@ -84,6 +92,14 @@ class SssdOutfitter(Outfitter):
 
     def readers(self, kit: Kit, changed: Collection[str]) -> Collection[str]:
         return ("sssd",)
+
+
+def _local_users(host: Host) -> frozenset[str]:
+    return host.peek(PASSWD, _ordinary_users)
+
+
+def _ordinary_users(data: bytes) -> frozenset[str]:
+    return frozenset(name for name, each in accounts.parse(data).by_name.items() if each.id >= 1000)
 
 
 def _asked_for_users(host: Host) -> Iterable[str]:

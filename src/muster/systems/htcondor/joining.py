@@ -1,6 +1,7 @@
 """What a blank host needs to become an execute host or a submit host."""
 
 from collections.abc import Collection, Iterable
+from functools import cached_property
 
 from muster.model.host import Host
 from muster.model.terms import Answer
@@ -30,7 +31,7 @@ class HTCondorOutfitter(Outfitter):
     def equipped(self) -> Iterable[Host]:
         pools = self.system.pools
         sound = (each for each in self.system.sound if each not in pools.strays and not each.config.files.unread)
-        return [each.host for each in sound if _has_daemons(each)]
+        return [each.host for each in sound if _has_daemons(each) and not self._is_personal(each)]
 
     def is_blank(self, host: Host) -> bool:
         member = self.system.members.get(host)
@@ -40,12 +41,29 @@ class HTCondorOutfitter(Outfitter):
         if member.config.fatals or member.config.files.unread or member.value("DAEMON_LIST", "MASTER").doubt:
             return False
         named = self.system.pools.named.get(member)
+        if self._is_personal(member):
+            return True
         return not _has_daemons(member) and named is not None and all(each.member is member for each in named)
+
+    def _is_personal(self, member: Member) -> bool:
+        """Whether it is a pool by itself, as minicondor makes one, and has no file that names a real manager."""
+        pools = self.system.pools
+        names_itself = all(each.member is member for each in pools.named.get(member, ()))
+        is_alone = member in pools.named and names_itself and not pools.followers.get(member)
+        has_all = set(DAEMON_OF.values()) <= set(member.daemons)
+        return is_alone and has_all and bool(self._pool_files) and self._pool_files.isdisjoint(_files_of(member))
+
+    @cached_property
+    def _pool_files(self) -> set[str]:
+        """Those, but for a first file, in which members name their manager."""
+        followers = {each.config: each for found in self.system.pools.followers.values() for each in found}.values()
+        origins = ((each, each.value("CONDOR_HOST").origin) for each in followers)
+        return {origin.path for each, origin in origins if origin and origin.path and origin.path != each.root_path}
 
     def kit_of(self, model: Host, host: Host) -> Kit:
         member = self.system.members[model]
-        read = (path for path in member.config.reading().paths if model.file(path).content)
-        files = list(dict.fromkeys([*read, *drop_ins(model, ["condor"])]))
+        files = list(dict.fromkeys([*_files_of(member), *drop_ins(model, ["condor"])]))
+        blank = self.system.members.get(host) if host is not model else None
         own, facts = host.facts_of(HTCondorFacts), member.facts
         found = {
             "root": facts.root,
@@ -57,7 +75,7 @@ class HTCondorOutfitter(Outfitter):
         }
         looked_at = (*facts.places.values(), *facts.keys.values())
         assumed = [path for path in looked_at if path not in host.record.files and model.file(path).kind != "file"]
-        key, obstacle = self._key_of(member)
+        key, caveat = self._key_of(member)
         return Kit(
             member.root_path,
             model,
@@ -65,7 +83,8 @@ class HTCondorOutfitter(Outfitter):
             keys={key: PASSWORD_FILE} if key else {},
             facts={HTCondorFacts.section: found},
             assumed=[BUILT_INS, *assumed],
-            afterwards=obstacle,
+            stale=[path for path in (_files_of(blank) if blank else ()) if path not in files],
+            caveat=caveat,
         )
 
     def _key_of(self, member: Member) -> tuple[str | None, str]:
@@ -81,7 +100,7 @@ class HTCondorOutfitter(Outfitter):
             return path, ""
         tokens = member.key_path("SEC_TOKEN_SYSTEM_DIRECTORY", connection.daemon)
         has_token = tokens and member.host.paths_in(tokens)
-        return None, "give it a token, with condor_token_create on the central manager" if has_token else ""
+        return None, "It needs a token too, from condor_token_create on the central manager." if has_token else ""
 
     def kit_without_peers(self, host: Host, roles: Collection[str]) -> Kit | None:
         """A file in the directory that its package's configuration reads."""
@@ -96,6 +115,10 @@ class HTCondorOutfitter(Outfitter):
 
     def readers(self, kit: Kit, changed: Collection[str]) -> Collection[str]:
         return ("condor_master",)
+
+
+def _files_of(member: Member) -> list[str]:
+    return [path for path in member.config.reading().paths if member.host.file(path).content]
 
 
 def _has_daemons(member: Member) -> bool:

@@ -1,22 +1,27 @@
 """What a blank host needs to become a Slurm node or a submit host."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from dataclasses import replace
+from functools import cached_property
 
 from muster.formats.slurm import needs
 from muster.formats.slurm.companions import SLURMDBD
 from muster.model.host import Host
+from muster.model.peers import likeness
+from muster.model.resolution import resolve
 from muster.model.terms import Answer
 from muster.rules.fixes import text
 from muster.rules.joining.outfitter import Kit, Outfitter
 from muster.rules.joining.supply import drop_ins
 from muster.systems.slurm.facts import SlurmFacts
 from muster.systems.slurm.model import own_keys
+from muster.systems.slurm.model.installation import Installation
 from muster.systems.slurm.model.member import Member
 from muster.systems.slurm.model.roles import COMPUTE, SUBMIT_HOST
 from muster.systems.slurm.model.system import Slurm
 from muster.systems.slurm.variables import CONF, MUNGE_KEY_FILE
+from muster.variables.general import ROLES
 from muster.variables.schema import Variable
 
 _CONFIGLESS = "/etc/systemd/system/slurmd.service.d/muster-configless.conf"
@@ -36,27 +41,47 @@ class SlurmOutfitter(Outfitter):
 
     def equipped(self) -> Iterable[Host]:
         members = (self.system.members[host] for each in self.system.installations for host in each.hosts)
-        return [each.host for each in members if _is_configured(each) and not self._has_packages_file(each)]
+        return [each.host for each in members if _is_configured(each) and not self._has_foreign_file(each)]
 
     def is_blank(self, host: Host) -> bool:
         member = self.system.members.get(host)
         if member is None or host.record.is_partial or member.facts.servers_running or member.facts.sets_conf_variable:
             return False
-        if self._has_packages_file(member):
+        if self._has_foreign_file(member):
             return True
         has_file = any(host.exists(path) is not Answer.NO for path in member.configs)
         return not (has_file or member.facts.conf_server or member.facts.is_running or member.portal)
 
-    def _has_packages_file(self, member: Member) -> bool:
-        """Some packages' slurm.conf makes each host a cluster by itself."""
-        config = member.local
-        if not config or [each.hostname for each in config.controllers] != ["localhost"]:
+    def _has_foreign_file(self, member: Member) -> bool:
+        """Whether its slurm.conf is a package's, or an image's from a cluster that it is no part of."""
+        host, config, own = member.host, member.local, self.system.installation_of(member.host)
+        if not config or member.is_configless or member.facts.servers_running or member.portal:
             return False
-        return set(config.layout.by_hostname) <= {"localhost"} and not member.facts.servers_running
+        if [each.hostname for each in config.controllers] == ["localhost"]:
+            return set(config.layout.by_hostname) <= {"localhost"}
+        if own is None or (
+            own.controllers and (host in own.nodes or host in own.controllers or host in own.dynamic_nodes)
+        ):
+            return False
+        if host in own.nodes and not all(resolve(host, each.address).is_missing for each in config.controllers):
+            return False  # Its controller is outside the inventory.
+        homes = self._homes.get(likeness(host), set())
+        is_lost = not own.controllers and COMPUTE in (host.variable(ROLES) or ()) and bool(self._homes)
+        return is_lost or (bool(homes) and own not in homes)
+
+    @cached_property
+    def _homes(self) -> dict[Hashable, set[Installation]]:
+        """By likeness: the clusters that have such nodes, and a controller."""
+        found: dict[Hashable, set[Installation]] = {}
+        for each in self.system.installations:
+            for host in each.nodes if each.controllers and len(each.hosts) > 1 else ():
+                found.setdefault(likeness(host), set()).add(each)
+        return found
 
     def listed_roles(self, host: Host) -> set[str]:
-        installation = self.system.installation_of(host)
-        return {COMPUTE} if installation and installation.partitions_of(host) else set()
+        own = self.system.installation_of(host)
+        is_served = own and (own.source is not host and (own.controllers or not self.system.members[host].local))
+        return {COMPUTE} if own and is_served and own.partitions_of(host) else set()
 
     def kit_of(self, model: Host, host: Host) -> Kit | None:
         member = self.system.members[model]
@@ -68,7 +93,9 @@ class SlurmOutfitter(Outfitter):
         if member.is_configless:
             option = text("configless", servers=member.facts.conf_server)
             facts["conf_server"] = member.facts.conf_server or ""
-            return Kit(_CONFIGLESS, model, declared={_CONFIGLESS: option}, keys=keys, facts={SlurmFacts.section: facts})
+            stale = [own.path] if (own := self.system.members[host].local) and host is not model else []
+            facts = {SlurmFacts.section: facts | {"config": None, "files": {}}}
+            return Kit(_CONFIGLESS, model, declared={_CONFIGLESS: option}, keys=keys, facts=facts, stale=stale)
         main = member.facts.config or ""
         beside = {
             path: files for path, files in (member.facts.companions or {}).items() if not path.endswith("/" + SLURMDBD)

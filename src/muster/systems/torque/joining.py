@@ -34,8 +34,17 @@ class PbsOutfitter(Outfitter):
         facts = host.facts_of(PbsFacts)
         if host.record.is_partial or host.record.is_server or (facts and facts.daemons):
             return False
+        if self._has_placeholders(host):
+            return True
         own = (facts.config_path, facts.home + "/server_name") if facts else ()
         return all(host.exists(path) is Answer.NO for path in (PBS_CONF, *own))
+
+    def _has_placeholders(self, host: Host) -> bool:
+        """Whether no server lists it, and its files name none: they are as its package wrote them."""
+        install, mom = self.system.installs.get(host), self.system.moms.get(host)
+        named = [*install.default_servers, *(mom.servers if mom else ())] if install else []
+        is_unset = bool(named) and all(each.name.lower().startswith(("localhost", "change_this")) for each in named)
+        return is_unset and len(self.system.installs) > 1 and not self.system.listing(host)
 
     def listed_roles(self, host: Host) -> set[str]:
         return {MOM} if self.system.listing(host) else set()

@@ -8,7 +8,7 @@ from muster.formats import etc_hosts, hosts_equiv
 from muster.formats.etc_hosts import Entry, is_loopback
 from muster.model.cluster import Cluster
 from muster.model.host import Host, short
-from muster.model.peers import likeness
+from muster.model.peers import closest, likeness, series
 from muster.model.resolution import HOSTS, resolve
 from muster.model.terms import Answer, Place
 from muster.rules.findings import Explained, Finding, Severity, Stage, comparison, name_topic
@@ -62,6 +62,7 @@ class _Spread:
         for host in cluster.hosts:
             if host not in new and cluster.roles(host) and not host.record.is_server:
                 self._settled[likeness(host)].append(host)
+        self._closest = cache(lambda like, own: closest(like, own, self._settled.get(like, ())))
         self._listing = cache(self._find_listing)
 
     def copies(self, host: Host) -> Iterator[tuple[Place, Fix]]:
@@ -86,7 +87,7 @@ class _Spread:
 
     def _models_for(self, host: Host) -> list[Host]:
         kits = (each.kit for each in self._cluster.part(Newcomers).by_host.get(host, ()))
-        return self._settled.get(likeness(host)) or [kit.model for kit in kits if kit and kit.model][:1]
+        return self._closest(likeness(host), series(host)) or [kit.model for kit in kits if kit and kit.model][:1]
 
     def _find_listing(self, models: tuple[Host, ...]) -> dict[Host, Host]:
         """The hosts whose files name a model other than themselves, each with that model."""

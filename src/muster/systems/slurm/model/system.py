@@ -240,6 +240,10 @@ class Slurm(Scheduler):
             if view := view_of(installation, self.cluster):
                 yield view
 
+    def fetching_from(self, server: Host) -> list[Host]:
+        installation = self.controllers.get(server)
+        return [host for host in installation.hosts if self.members[host].cache] if installation else []
+
     def servers_for(self, host: Host) -> list[Host] | None:
         installation = self.installation_of(host)
         if installation is None:

@@ -12,7 +12,7 @@ from muster.formats.slurm.slurm_nodes import Assignment, Machine
 from muster.model import hardware
 from muster.model.cluster import Cluster
 from muster.model.host import Host
-from muster.model.peers import PeerGroup, likeness
+from muster.model.peers import PeerGroup, closest, likeness, series
 from muster.model.reference import NoVote, Question, Right, decide
 from muster.model.terms import Answer, Place
 from muster.rules.fixes import Edit, Fix, FixClass, manual, once_manual, text
@@ -57,23 +57,42 @@ class NewNodes:
         is_own = self._cluster.names.has_right_hostname(host) is not Answer.NO and name != "localhost"
         if not is_own or not _NAME.fullmatch(name) or name in self._installation.config.layout.nodes:
             return "give it a name of its own: the same run, or the next, then adds it to slurm.conf"
-        right = decide(self._question(likeness(host)), host)
+        right = decide(self._question(likeness(host), series(host)), host)
         if not isinstance(right, Right) or not right.witness:
             return f"add it to slurm.conf on every host, or give it a {GOLDEN_HOST.name} or {ROLES.name}"
         like = self._installation.nodes[right.witness][0]
+        if self._has_other_gpus(host, right.witness, like):
+            return f"add it to slurm.conf and {GRES} on every host: its GPUs are not those of {like.name}"
         try:
             return like, {"NodeName": name, **self._options(host, right.witness, like)}
         except NoAddress as lack:
             return str(lack)
 
-    def _ask(self, kind: Hashable) -> Question:
+    def _has_other_gpus(self, host: Host, model: Host, like: Machine) -> bool:
+        """Where gres.conf names the devices, or the line has several kinds, no count alone can be put right."""
+        gres, line, gpus = (
+            self._slurm.members[model].companion(GRES),
+            like.record.options.get("gres"),
+            hardware.of(host).gpus,
+        )
+        if not line or gpus is None or "gpu" not in line.value:
+            return False
+        stated = _GPUS.fullmatch(line.value)
+        if stated and int(stated[2]) == len(gpus):
+            return False
+        names_devices = any(
+            pair.key.lower() == "file" for record in (gres.described if gres else ()) for pair in record
+        )
+        return gpus != hardware.of(model).gpus and (names_devices or not stated)
+
+    def _ask(self, like: Hashable, own: Hashable) -> Question:
         installation = self._installation
         nodes = [host for host in reversed(installation.nodes) if installation.partitions_of(host)]
 
         def vote_of(host: Host) -> Hashable:
             return frozenset(installation.partitions_of(host)) if host in installation.nodes else NoVote.NO_PEER
 
-        peers = PeerGroup([host for host in nodes if likeness(host) == kind] or nodes, 0)
+        peers = PeerGroup(closest(like, own, nodes) or nodes, 0)
         return Question(self._cluster, "their partitions", "a Slurm node", peers, vote_of)
 
     def _options(self, host: Host, model: Host, like: Machine) -> dict[str, str]:

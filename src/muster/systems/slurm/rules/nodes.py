@@ -163,3 +163,23 @@ def nodes_are_listed(cluster: Cluster) -> Iterator[Finding]:
                 fix=new_nodes.repair(host),
                 follows=_TOPIC,
             )
+
+
+@rule("slurm-node-name-taken", Severity.ERROR, NO_NODE_NAME, system=Slurm, needs=(SERVER_READ,))
+def nodes_register_as_themselves(cluster: Cluster) -> Iterator[Finding]:
+    """slurmd's `-N` names a node that another host is, as when a clone keeps its original's options.
+
+    Both then register as that node, and this host gets no jobs. A name that stands for no other host is healthy.
+    """
+    slurm = cluster.system(Slurm)
+    for installation in _fully_known(slurm):
+        for host in installation.hosts:
+            node = installation.config.layout.nodes.get(slurm.members[host].facts.node_name or "")
+            owner = slurm.membership.host_of(installation.source, node) if node else None
+            if node and owner and owner is not host and node.hostname != "localhost":
+                yield Finding(
+                    at=host.at(),
+                    message=f"slurmd is started with -N {node.name}, which is the node {owner.name}.",
+                    related=[place_on(installation.source, node.record.head)],
+                    fix=manual("correct or remove -N in /etc/sysconfig/slurmd, /etc/default/slurmd or its unit"),
+                )
