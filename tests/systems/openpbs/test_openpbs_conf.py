@@ -117,6 +117,16 @@ def test_a_mom_that_is_no_node(openpbs):
     openpbs.fires("openpbs-node-not-created", "n2", PBS_CONF, 4)
 
 
+def test_a_running_server_is_told_of_a_new_node(openpbs):
+    openpbs.facts("head", qmgr=QMGR.replace("create node n2", "#"))
+    assert openpbs.plan("openpbs-node-not-created").hosts == {}
+    openpbs.pretend_live("head", {"pbs_server": {"started": 1}})
+    plan = openpbs.plan("openpbs-node-not-created")
+    assert [(name, dict(*(each.options for each in part.services))) for name, part in plan.hosts.items()] == [
+        ("head", {"name": "n2"})
+    ]
+
+
 def test_a_node_under_another_name_matters_with_the_cgroups_hook(openpbs):
     rule = "openpbs-node-name-differs"
     openpbs.facts("head", qmgr=QMGR.replace("node n2 ", "node n2.site.test "))

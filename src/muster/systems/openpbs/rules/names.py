@@ -1,22 +1,24 @@
 """The names by which OpenPBS's hosts know their server, and the server its nodes."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 from muster.formats.torque.products import PBS_CONF
 from muster.model.cluster import Cluster, System
 from muster.model.host import Host, short
 from muster.model.resolution import resolve
 from muster.model.scheduler_view import STOPS_JOBS
-from muster.model.terms import Answer
+from muster.model.terms import Answer, service
 from muster.rules.findings import Finding, Requirement, Severity, name_topic, rule
-from muster.rules.fixes import manual
+from muster.rules.fixes import Fix, FixClass, manual
 from muster.rules.requirements import ADDRESSES, HOSTNAME, SERVER_READ
 from muster.systems.openpbs.model.install import OpenPbsInstall
 from muster.systems.openpbs.model.system import OpenPbs
 from muster.systems.openpbs.rules.conf import conf_topic
 from muster.systems.openpbs.rules.edits import assign
-from muster.systems.torque import MOM, SERVER, ExpectedServer, Pbs, Trust, qmgr
+from muster.systems.torque import MOM, SERVER, ExpectedServer, Pbs, Server, Trust, qmgr
 
 
 def _nodes_are_known(system: System, host: Host) -> bool:
@@ -172,7 +174,7 @@ def moms_are_nodes(cluster: Cluster) -> Iterator[Finding]:
     """A host starts a MOM, and its server has no node for it, so it gets no jobs.
 
     It is advice where the server has nodes and none is in the host's inventory groups, since the
-    package may start a MOM on a login host too.
+    package may start a MOM on a login host too. The repair creates the node on a running server.
     """
     openpbs = cluster.system(OpenPbs)
     groups = {each: {host.group_label for host in each.node_of} for each in openpbs.servers.values()}
@@ -182,7 +184,11 @@ def moms_are_nodes(cluster: Cluster) -> Iterator[Finding]:
     }
     for host, mom in openpbs.own_moms.items():
         known = [each for each in openpbs.servers_of(host) if openpbs.own_servers[each.host].are_nodes_known]
-        if not known or openpbs.listing(host):
+        if (
+            not known
+            or openpbs.listing(host)
+            or set(known[0].install.facts.foreseen_nodes) & set(cluster.names.of(host))
+        ):
             continue
         if doubts[known[0]]:
             host.skip_rule("can't tell whether it is a node: some of its server's nodes were not looked up")
@@ -193,9 +199,19 @@ def moms_are_nodes(cluster: Cluster) -> Iterator[Finding]:
             message="This host starts a MOM, and its server has no node for it.",
             severity=None if is_like_nodes else Severity.INFO,
             related=[known[0].host.at()],
-            fix=manual(f"run {qmgr('create node {}', mom.node_name or host.name)} on the server"),
+            fix=_creation(cluster, known[0], host, mom.node_name or host.name, is_like_nodes),
             follows="hostname",
         )
+
+
+def _creation(cluster: Cluster, server: Server, host: Host, name: str, is_like_nodes: bool) -> Fix:
+    """Only a running server can be told, and only of a name that it resolves."""
+    is_own = name in cluster.names.of(host) and re.fullmatch(r"[a-z][a-z0-9._-]*", name)
+    is_running = server.install.is_running("pbs_server") is Answer.YES
+    if not (is_like_nodes and is_own and is_running and resolve(server.host, name).address):
+        return manual(f"run {qmgr('create node {}', name)} on the server")
+    step = Fix(FixClass.REVIEW, f"create {name} with qmgr", "torque_server", (), (service("pbs_node", name=name),))
+    return replace(step, services=(), in_copies=lambda: [(server.host.at(), step)])
 
 
 @rule(
