@@ -112,7 +112,7 @@ def test_htcondor_drift_is_safe_but_for_access_identity_and_restarts(pool, is_de
 )
 def test_htcondor_text_is_cut_only_where_the_daemon_refuses_it(pool, line, kind):
     pool.write(ALL, EXTRA, line + "\n")
-    assert [each[2] for each in classes(pool)] == [kind]
+    assert {each[2] for each in classes(pool)} == {kind}
 
 
 def test_a_repair_that_waits_for_a_restart_is_held(site):

@@ -123,5 +123,6 @@ def test_a_compute_host_that_no_line_names(site):
 def test_a_dynamic_node_needs_no_line(site):
     site.add_host("c5", "c4", "192.0.2.8")
     site.write("c5", "/etc/default/slurmd", "SLURMD_OPTIONS=-Z\n")
+    site.append(f"{EVERY} c5", CONF, "MaxNodeCount=8\n")
     site.silent("slurm-node-unlisted")
     assert site.roles()["c5"] == "compute"
