@@ -145,3 +145,17 @@ def test_the_declared_server_is_the_one_that_pbs_conf_must_name(openpbs):
     openpbs.silent("openpbs-server-mismatch")
     openpbs.facts("n2", vars={"muster_torque_server": "login"})
     openpbs.fires("openpbs-server-mismatch", "n2", PBS_CONF, 3, fix="manual")
+
+
+def test_a_copy_needs_only_its_pbs_conf(openpbs):
+    openpbs.delete("head login", HOME)
+    openpbs.swap("login", PBS_CONF, "PBS_SERVER=head", "PBS_SERVER=n1")
+    openpbs.facts("head", qmgr="create queue workq\nset queue workq enabled = True\nset server default_queue = workq\n")
+    assert {"openpbs-server-mismatch", "queue-closed"} <= {each["rule"] for each in openpbs.alarms()}
+
+
+def test_a_leftover_pbs_conf_in_a_whole_image_is_not_judged(openpbs):
+    openpbs.delete("login", HOME)
+    openpbs.delete("login", "/host.yml")
+    openpbs.swap("login", PBS_CONF, "PBS_SERVER=head", "PBS_SERVER=n1")
+    openpbs.silent("openpbs-server-mismatch")

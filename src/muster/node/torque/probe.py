@@ -44,6 +44,8 @@ def probe(survey: Survey) -> None:
     own_home = "" if declared else openpbs.mom_home_in(pbs_conf)
     if own_home and (homes == [own_home] or (not homes and survey.root.exists(own_home))):
         homes = [mounts.normal(pbs_conf.value("PBS_HOME") or own_home)]
+    if not homes and survey.is_copy and pbs_conf.value("PBS_SERVER"):  # A copy may well leave the directories out.
+        homes = [mounts.normal(pbs_conf.value("PBS_HOME") or "/var/spool/pbs")]
     if not homes:
         return
     home = homes[0].rstrip("/")
