@@ -135,3 +135,10 @@ def test_the_running_sssd_settles_what_group_policy_leaves_open(site):
     verdicts = {"ada": {"sshd": "success", "su-l": "perm_denied"}, "bob": {"sshd": "system_err", "su-l": None}}
     Running(site).tell("c1", sssd_verdicts=verdicts)
     assert (site.ask("ada", "c1"), site.ask("bob", "c1")) == (("yes", "no"), ("unknown", "unknown"))
+
+
+def test_a_login_host_that_admits_none_of_the_users_whose_ids_are_mapped(site):
+    site.write("login", "/etc/ssh/sshd_config", "UsePAM yes\nAllowGroups root lab\n")
+    site.silent("login-admits-nobody")
+    site.swap("login", "/etc/ssh/sshd_config", "lab", "Lab")
+    site.fires("login-admits-nobody", "login", "/etc/ssh/sshd_config", 2)

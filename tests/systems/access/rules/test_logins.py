@@ -1,9 +1,10 @@
 import pytest
-from systems.access.sites import NSSWITCH, SSHD
+from systems.access.sites import BASE, LDIF, NSSWITCH, SSHD, SSSD, SSSD_CONF
 from systems.slurm.sites import COMPUTE, EVERY
 from systems.torque.sites import MOMS, Site
 
 SSHD_CONFIG, RESOLV = "/etc/ssh/sshd_config", "/etc/resolv.conf"
+DROP_IN = "/etc/ssh/sshd_config.d/01-site.conf"
 GUARD = "account required pam_slurm_adopt.so\n"
 
 
@@ -96,3 +97,50 @@ def test_name_servers_may_differ_where_nothing_needs_them(with_dns):
     with_dns.append(EVERY, "/etc/hosts", "192.0.2.200 ldap.site.test\n")
     with_dns.write("c4", RESOLV, "nameserver 203.0.113.53\n")
     with_dns.silent("name-servers-differ")
+
+
+@pytest.mark.parametrize(
+    ("line", "meant"), [("AllowGroup hpc", "AllowGroups"), ("permitrootlgoin=no", "PermitRootLogin")]
+)
+def test_a_misspelt_keyword_in_a_drop_in(site, line, meant):
+    site.write("c2", SSHD_CONFIG, "Include sshd_config.d/*.conf\nUsePAM yes\n")
+    site.write("c2", DROP_IN, f"# Ours\n{line}\n")
+    assert meant in site.fires("sshd-keyword-misspelt", "c2", DROP_IN, 2)["fix"]["summary"]
+
+
+def test_retired_and_foreign_keywords_are_no_slips(site):
+    site.write("c2", SSHD_CONFIG, "usepam yes\nAuthorizedKeysFile2 x\nHPNDisabled no\n#AllowGroup hpc\n")
+    site.silent("sshd-keyword-misspelt")
+
+
+@pytest.mark.parametrize("hosts_with_guard", ["c3", COMPUTE])
+def test_a_drop_in_that_bypasses_the_nodes_own_guard(site, hosts_with_guard):
+    site.swap(hosts_with_guard, SSHD, "account required pam_nologin.so\n", GUARD)
+    site.write("c3", SSHD_CONFIG, "Include sshd_config.d/*.conf\nUsePAM yes\n")
+    site.write("c3", DROP_IN, "UsePAM no\n")
+    site.write(EVERY, SSSD, SSSD_CONF.partition("access_provider")[0])
+    assert site.fires("pam-guard-missing", "c3", DROP_IN, 1)["fix"]["summary"].startswith("set UsePAM yes:")
+    site.write("c3", DROP_IN, "UsePAM no\nAllowUsers root\n")
+    site.silent("pam-guard-missing")
+
+
+def test_why_is_open_where_sshd_would_not_start(site):
+    site.write("login", SSHD_CONFIG, "UsePAM yes\nAllowGroup users\n")
+    assert site.ask("bob", "login") == ("unknown",)
+
+
+@pytest.mark.parametrize("is_exported", [True, False])
+def test_a_node_that_does_not_ask_sssd_for_its_netgroup(site, is_exported):
+    if is_exported:
+        site.ldif.write_text(
+            f"{LDIF}dn: cn=hpc,{BASE}\nobjectClass: nisNetgroup\ncn: hpc\nnisNetgroupTriple: (-,bob,)\n"
+        )
+    site.append(EVERY, NSSWITCH, "netgroup: sss files\n")
+    site.write(EVERY, "/etc/netgroup", "# None\n")
+    site.swap("c2", NSSWITCH, "sss files", "files")
+    site.silent("netgroup-lacks-sss")
+    site.swap(COMPUTE, SSHD, "pam_nologin.so", "pam_access.so")
+    site.write(COMPUTE, "/etc/security/access.conf", "+:root:ALL\n+:@hpc:ALL\n-:ALL:ALL\n")
+    site.fires("netgroup-lacks-sss", "c2", NSSWITCH, 4)
+    site.write("c2", "/etc/netgroup", "hpc (-,bob,)\n")
+    site.silent("netgroup-lacks-sss")

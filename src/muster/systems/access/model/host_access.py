@@ -112,6 +112,12 @@ class ServiceAccess:
         consulted = (path for step in self.stack.modules() for path in pam.consulted(step.entry))
         return [*self.stack.not_found, *consulted]
 
+    @cached_property
+    def names_a_netgroup(self) -> bool:
+        """Whether working out who is admitted looks one up."""
+        _ = self.admits
+        return self._netgroups.was_asked
+
     def outcomes(self, step: Step) -> list[Outcome]:
         if step not in self._outcomes:
             found = modules.outcomes(self._call(step))
@@ -216,3 +222,7 @@ class HostAccess:
         self.identities = Identities(host, config)
         self.login = ServiceAccess(host, self.identities, login, directory)
         self.job = ServiceAccess(host, self.identities, job, directory)
+
+    @property
+    def names_a_netgroup(self) -> bool:
+        return self.login.names_a_netgroup or self.job.names_a_netgroup

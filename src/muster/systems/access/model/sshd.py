@@ -4,9 +4,10 @@ import posixpath
 import re
 from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
+from functools import cached_property
 from typing import NamedTuple
 
-from muster.formats import sshd_config
+from muster.formats import sshd_config, sshd_keywords
 from muster.formats.sshd_config import PATH, Directive
 from muster.model.host import Host
 from muster.model.terms import Answer
@@ -75,6 +76,12 @@ class Sshd:
         is_default = self._is_whole and self._host.file(self.path).content
         return Cause(self.path, None, "sshd does not ask PAM, since nothing says UsePAM yes") if is_default else None
 
+    @cached_property
+    def slips(self) -> list[Cause]:
+        """The lines with a misspelt keyword, each with the keyword that was meant for its text."""
+        meant = {keyword: sshd_keywords.meant_by(keyword) for keyword in self._lines}
+        return [line.cause(name) for keyword, name in meant.items() if name for line in self._lines[keyword]]
+
     @property
     def takes_passwords(self) -> Condition:
         """Whom sshd lets give a password, or answer PAM's questions."""
@@ -85,6 +92,9 @@ class Sshd:
     def checks(self) -> Iterator[Check]:
         for path in self.unread:
             yield Check(unknown(f"{path} was not read"), Cause(path, None, "it was not read"))
+        for slip in self.slips:
+            reason = f"{slip.path}:{slip.line} misspells {slip.text}, so sshd does not start, though one may still run"
+            yield Check(unknown(reason), slip._replace(text="sshd does not start"))
         for keyword in _LISTS:
             yield from self._list_checks(keyword)
         is_root = has(NAME, Match.IS, ["root"])

@@ -16,7 +16,14 @@ from muster.systems.access.messages import DENIED
 from muster.systems.access.symptoms.programs import ACCESS, SSSD
 from muster.systems.slurm import ENV_HELD
 
-_REFUSALS = ("sssd-admits-nobody", "sssd-serves-nobody", "login-admits-nobody", "sssd-bad-value", "pam-stack-broken")
+_REFUSALS = (
+    "sssd-admits-nobody",
+    "sssd-serves-nobody",
+    "login-admits-nobody",
+    "sssd-bad-value",
+    "pam-stack-broken",
+    "netgroup-lacks-sss",
+)
 
 JOB_HELD = Symptom(
     ENV_HELD,

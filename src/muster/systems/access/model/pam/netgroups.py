@@ -35,6 +35,7 @@ class Netgroups:
 
     def __init__(self, host: Host, identities: Identities, directory: Directory | None) -> None:
         self._host, self._identities, self._directory = host, identities, directory
+        self.was_asked = False
 
     def has_user(self, name: str, machine: str | None = None) -> Condition:
         """Who is listed: for one machine, or for any."""
@@ -62,6 +63,7 @@ class Netgroups:
         return self._ask(name, listed)
 
     def _ask(self, name: str, listed: Callable[[list[Triple]], Condition]) -> Condition:
+        self.was_asked = True
         triples: list[Triple] = []
         doubts, names = [], [name]
         for each in names:
