@@ -98,7 +98,8 @@ def test_a_sites_template_writes_no_digest(site, muster, tmp_path):
     from muster.plan.render import render
     from muster.rules.fixes import append, text
 
-    (tmp_path / "line.j2").write_text("{{ line }}")
+    (tmp_path / "torque_mom/templates").mkdir(parents=True)
+    (tmp_path / "torque_mom/templates/line.j2").write_text("{{ line }}")
     host = site.verdict().cluster.inventory["n1"]
     line = mask(PROXY.encode(), partial(keyed_digest, "k"), SYNTAX).decode()
     with pytest.raises(MusterError, match="would write a secret's digest"):
