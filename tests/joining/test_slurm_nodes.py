@@ -243,3 +243,17 @@ def test_a_clone_that_keeps_its_originals_node_name(slurm):
     slurm.silent("slurm-node-name-taken")
     slurm.write("c3", "/etc/default/slurmd", 'SLURMD_OPTIONS="-N c2"\n')
     slurm.fires("slurm-node-name-taken", "c3", None, fix="manual")
+
+
+def test_declarations_for_all_hosts_give_sssd_to_none_that_is_outside_the_cluster(slurm):
+    slurm.add_host("backup", "login", "192.0.2.90")
+    wipe(slurm, "backup", *OWN_FILES)
+    slurm.write("backup", NSSWITCH, "passwd: files\nhosts: files\n")
+    slurm.declare(f"{EVERY} backup", muster_sssd_domain="hpc", muster_sssd_settings={"id_provider": "ldap"})
+    slurm.silent("node-unconfigured")
+
+
+def test_a_node_that_takes_its_users_from_slurm_needs_no_sssd(slurm):
+    wipe(slurm, "c4", "/etc/sssd")
+    slurm.write("c4", NSSWITCH, "passwd: slurm files\ngroup: slurm files\nhosts: files\n")
+    assert "node-unconfigured" not in [each["rule"] for each in slurm.report()["findings"]]

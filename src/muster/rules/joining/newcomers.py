@@ -90,8 +90,6 @@ class _Search:
         if outfitter.role_names and declared is not None:
             roles = frozenset(declared).intersection(self._outfitter.all_roles)
             return (roles, Reason.DECLARED) if roles and roles.issubset(outfitter.role_names) else None
-        if outfitter.is_declared(host):
-            return frozenset(), Reason.DECLARED
         if listed := outfitter.listed_roles(host):
             return frozenset(listed), Reason.LISTED
         has_other_scheduler = not self._cluster.roles(host).issubset(self._outfitter.all_roles)
@@ -99,6 +97,8 @@ class _Search:
             return None
         if not outfitter.goes_by_peers(host, is_new=host in self._newcomers.by_host):
             return None
+        if outfitter.is_declared(host):
+            return frozenset(), Reason.DECLARED
         roles_of_peers = self._roles_by_likeness.get(likeness(host), self._roles_by_group.get(host.group_label))
         return None if roles_of_peers is None else (roles_of_peers, Reason.PEERS)
 

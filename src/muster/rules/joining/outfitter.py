@@ -63,7 +63,7 @@ class Outfitter:
         return set()
 
     def is_declared(self, host: Host) -> bool:
-        """For a system that gives no roles: whether the inventory says that the host has it."""
+        """For a system that gives no roles: whether the inventory declares enough to write its files."""
         return False
 
     def goes_by_peers(self, host: Host, is_new: bool) -> bool:

@@ -22,7 +22,6 @@ from muster.systems.access.rules.repairs import is_owned_by_authselect
 from muster.systems.access.variables import ACCESS_FILTER, BIND_PASSWORD, DOMAIN, SETTINGS
 
 NSSWITCH = "/etc/nsswitch.conf"
-_OTHER_DIRECTORIES = {"ldap", "nis", "nisplus", "winbind"}
 _PROFILE_WORD = re.compile(r"\w[\w./-]*", re.ASCII)
 
 
@@ -41,8 +40,7 @@ class SssdOutfitter(Outfitter):
 
     def goes_by_peers(self, host: Host, is_new: bool) -> bool:
         """A node that works with local accounts, or with another directory service, is left alone."""
-        asked = set(_asked_for_users(host))
-        if "sss" in asked or not asked.isdisjoint(_OTHER_DIRECTORIES):
+        if asked := sources(host, "passwd"):
             return "sss" in asked
         return is_new or (bool(self.cluster.roles(host)) and _local_users(host) <= self._local_users_of_others)
 
@@ -100,10 +98,6 @@ def _local_users(host: Host) -> frozenset[str]:
 
 def _ordinary_users(data: bytes) -> frozenset[str]:
     return frozenset(name for name, each in accounts.parse(data).by_name.items() if each.id >= 1000)
-
-
-def _asked_for_users(host: Host) -> Iterable[str]:
-    return sources(host, "passwd") or ()
 
 
 def _is_wiring(path: str) -> bool:
