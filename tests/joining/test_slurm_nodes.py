@@ -257,3 +257,17 @@ def test_a_node_that_takes_its_users_from_slurm_needs_no_sssd(slurm):
     wipe(slurm, "c4", "/etc/sssd")
     slurm.write("c4", NSSWITCH, "passwd: slurm files\ngroup: slurm files\nhosts: files\n")
     assert "node-unconfigured" not in [each["rule"] for each in slurm.report()["findings"]]
+
+
+def test_peers_whose_filters_mean_the_same_are_a_majority(muster, slurm, secrets):
+    slurm.swap("c1", SSSD, USERS, USERS.strip("()"))
+    slurm.swap("c2", SSSD, USERS, f"(&{USERS})")
+    wipe(slurm, "c4", "/etc/sssd")
+    joins(muster, slurm, "c4", **secrets)
+
+
+def test_a_node_in_a_group_of_its_own_takes_sssd_from_the_other_nodes(muster, slurm, secrets):
+    slurm.facts("c4", groups=["compute", "staff"])
+    wipe(slurm, "c4", *OWN_FILES)
+    joins(muster, slurm, "c4", **secrets)
+    assert slurm.read("c4", SSSD) == SSSD_CONF

@@ -74,6 +74,7 @@ class _Search:
         self._system = outfitter.system
         self._equipped = dict.fromkeys(outfitter.equipped())
         self._question = cache(self._ask)
+        self._all_of_kind_have_it = cache(self._find_if_all_have_it)
         self._peers = cache(self._find_peers)
 
     def find(self) -> Iterator[Newcomer]:
@@ -100,7 +101,18 @@ class _Search:
         if outfitter.is_declared(host):
             return frozenset(), Reason.DECLARED
         roles_of_peers = self._roles_by_likeness.get(likeness(host), self._roles_by_group.get(host.group_label))
+        if roles_of_peers is None and not outfitter.role_names and self._all_of_kind_have_it(self._kind(host)):
+            roles_of_peers = frozenset()
         return None if roles_of_peers is None else (roles_of_peers, Reason.PEERS)
+
+    def _kind(self, host: Host) -> frozenset[str]:
+        """The roles that a host has, or is about to have, in the schedulers."""
+        return self._cluster.roles(host).union(*(each.roles for each in self._newcomers.by_host.get(host, ())))
+
+    def _find_if_all_have_it(self, kind: frozenset[str]) -> bool:
+        settled = (host for host in self._cluster.hosts if not self._is_new(host) and self._cluster.roles(host) == kind)
+        have = [host in self._equipped for host in settled]
+        return bool(kind) and len(have) >= _FEWEST_OF_A_GROUP and all(have)
 
     @cached_property
     def _roles_by_likeness(self) -> dict[Hashable, frozenset[str]]:
@@ -143,9 +155,8 @@ class _Search:
         if roles and any(each.roles == roles for each in self._newcomers.by_host.get(host, ())):
             return  # Another product with these roles has it.
         pool = self._system.pool(host) if reason is Reason.LISTED else None
-        right = decide(
-            self._question(self._peers(likeness(host), series(host), host.group_label, roles, pool), roles), host
-        )
+        peers = self._peers(likeness(host), series(host), host.group_label, roles, pool, self._kind(host))
+        right = decide(self._question(peers, roles), host)
         if isinstance(right, Right) and right.witness:
             if kit := outfitter.kit_of(right.witness, host):
                 yield Newcomer(host, outfitter, roles, reason, kit, right)
@@ -158,13 +169,14 @@ class _Search:
         return self._cluster.inventory[host.variable(GOLDEN_HOST)] in self._cluster.unread
 
     def _find_peers(
-        self, like: Hashable, own: Hashable, label: Hashable, roles: frozenset[str], pool: str | None
+        self, like: Hashable, own: Hashable, label: Hashable, roles: frozenset[str], pool: str | None, kind: Hashable
     ) -> PeerGroup:
-        """The narrowest of: named and grouped alike, grouped alike, and all that have the roles."""
+        """The narrowest of: named and grouped alike, grouped alike, of one kind, and all that have the roles."""
         able = [
             host for host in self._equipped if self._roles(host) == roles and pool in (None, self._system.pool(host))
         ]
-        hosts = closest(like, own, able) or [host for host in able if host.group_label == label] or able
+        hosts = closest(like, own, able) or [host for host in able if host.group_label == label]
+        hosts = hosts or [host for host in able if self._cluster.roles(host) == kind] or able
         return PeerGroup(hosts, sum(likeness(host) == like for host in self._cluster.unread))
 
     def _ask(self, peers: PeerGroup, roles: frozenset[str]) -> Question:
@@ -174,7 +186,8 @@ class _Search:
             if self._cluster.names.has_right_hostname(host) is Answer.NO:
                 return NoVote.ABSTAINS
             kit = self._outfitter.kit_of(host, host)
-            return kit and self._meaning(host, kit.files)
+            meaning, covered = self._outfitter.meaning(host)
+            return kit and (meaning, self._meaning(host, [path for path in kit.files if path not in covered]))
 
         title = self._system.title
         return Question(self._cluster, f"their {title} files", f"a host with {title}", peers, vote_of)

@@ -1,6 +1,6 @@
 """What a system tells the code that gives a blank host its files."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar
 
@@ -73,6 +73,10 @@ class Outfitter:
     def kit_of(self, model: Host, host: Host) -> Kit | None:
         """What makes `host` like `model`. None: it needs no file for that."""
         raise NotImplementedError
+
+    def meaning(self, model: Host) -> tuple[Hashable, Collection[str]]:
+        """What some of a peer's files mean, and their paths. Peers are compared by the text of the others."""
+        return None, ()
 
     def kit_without_peers(self, host: Host, roles: Collection[str]) -> Kit | None:
         """From what the inventory declares, or from a server."""

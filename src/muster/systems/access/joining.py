@@ -1,12 +1,13 @@
 """What a blank host needs to know the directory's users, and to admit those that its peers do."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from functools import cached_property
 
 from muster.formats import accounts, lines
 from muster.formats.sssd.sssd_loading import MAIN
-from muster.model.host import Host
+from muster.model.cluster import Cluster
+from muster.model.host import Host, without_self
 from muster.model.identities import PASSWD
 from muster.model.terms import Answer, Service, service
 from muster.node.access.pam_probe import AUTHSELECT_CONF
@@ -15,9 +16,11 @@ from muster.rules.fixes import text
 from muster.rules.joining.outfitter import Kit, Outfitter
 from muster.systems.access.facts import PamFacts, SssdFacts
 from muster.systems.access.model.identities import sources
-from muster.systems.access.model.sssd.config import paths_of
+from muster.systems.access.model.sssd.config import Config, paths_of
+from muster.systems.access.model.sssd.meanings import are_alike, meaning
 from muster.systems.access.model.sssd.options import PASSWORD
 from muster.systems.access.model.system import Sssd
+from muster.systems.access.model.users.conditions import Condition
 from muster.systems.access.rules.repairs import is_owned_by_authselect
 from muster.systems.access.variables import ACCESS_FILTER, BIND_PASSWORD, DOMAIN, SETTINGS
 
@@ -30,6 +33,11 @@ class SssdOutfitter(Outfitter):
     system: Sssd
     packages = "SSSD, with its NSS and PAM modules"
     inline_secret = BIND_PASSWORD
+
+    def __init__(self, cluster: Cluster) -> None:
+        super().__init__(cluster)
+        self._filters: list[Condition] = []  # One of each meaning.
+        self._meanings: dict[Config, Hashable] = {}
 
     def equipped(self) -> Iterable[Host]:
         return [host for host, config in self.system.configs.items() if config.domains and not config.failure]
@@ -73,6 +81,24 @@ class SssdOutfitter(Outfitter):
             services=(*services, service("login")),
             obstacle=obstacle,
         )
+
+    def meaning(self, model: Host) -> tuple[Hashable, Collection[str]]:
+        def first_alike(found: Hashable) -> Hashable:
+            if not isinstance(found, Condition):
+                return found
+            if not any(are_alike(found, each) for each in self._filters):
+                self._filters.append(found)
+            return next(each for each in self._filters if are_alike(found, each))
+
+        config = self.system.configs[model]
+        if config not in self._meanings:
+            options = ((domain, key) for domain in config.domains for key in domain.settings)
+            found = {(domain.name, key, first_alike(meaning(domain, key))) for domain, key in options}
+            self._meanings[config] = frozenset(found)
+        is_own = "\0" in without_self(
+            model, " ".join(each.value(key) for each in config.domains for key in each.settings)
+        )
+        return (None, ()) if is_own else (self._meanings[config], paths_of(model))
 
     def kit_without_peers(self, host: Host, roles: Collection[str]) -> Kit | None:
         if not self.is_declared(host):
