@@ -121,3 +121,17 @@ def test_a_mom_with_its_packages_placeholders_is_blank(muster, site):
     site.write("n6", CONFIG, "$pbsserver localhost\n")
     joins(muster, site, "n6")
     assert (site.read("n6", CONFIG), site.read("head", NODES)[-9:]) == (site.read("n1", CONFIG), "n6 np=16\n")
+
+
+def test_moms_that_spell_one_config_differently_are_a_majority(muster, site):
+    site.swap("n1", CONFIG, "head.site.test", "head")
+    site.swap("n2", CONFIG, "$pbsserver head.site.test\n", "")
+    wipe(site, "n5", HOME)
+    joins(muster, site, "n5")
+
+
+def test_execute_hosts_that_spell_one_config_differently_are_a_majority(muster, pool, secrets):
+    pool.swap("n1", ROLE, "use ROLE : Execute", "daemon_list = $(DAEMON_LIST), STARTD")
+    pool.manager("n2", "head.site.test")
+    wipe(pool, "n5", "/etc/condor")
+    joins(muster, pool, "n5", **secrets)

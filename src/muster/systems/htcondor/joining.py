@@ -1,6 +1,6 @@
 """What a blank host needs to become an execute host or a submit host."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from functools import cached_property
 
 from muster.model.host import Host
@@ -9,8 +9,12 @@ from muster.node.htcondor.condor_survey import BUILT_INS
 from muster.rules.fixes import text
 from muster.rules.joining.outfitter import Kit, Outfitter
 from muster.rules.joining.supply import drop_ins
+from muster.systems.htcondor import settings
+from muster.systems.htcondor.model.config import Config
 from muster.systems.htcondor.model.facts import HTCondorFacts
+from muster.systems.htcondor.model.meaning import meaning
 from muster.systems.htcondor.model.member import Member
+from muster.systems.htcondor.model.outliers import general_text
 from muster.systems.htcondor.model.security import link
 from muster.systems.htcondor.model.system import DAEMON_OF, EXECUTE, SUBMIT, HTCondor
 from muster.systems.htcondor.variables import MANAGER, PASSWORD_FILE, SETTINGS
@@ -87,6 +91,18 @@ class HTCondorOutfitter(Outfitter):
             caveat=caveat,
         )
 
+    def meaning(self, model: Host) -> tuple[Hashable, Collection[str]]:
+        member = self.system.members[model]
+        if member.config not in self._meanings:
+            names = filter(settings.is_known, member.config.reading().macros.assigned)
+            values = ((name, meaning(name, general_text(member, name), self.cluster.names)) for name in names)
+            self._meanings[member.config] = frozenset(values)
+        return self._meanings[member.config], _files_of(member)
+
+    @cached_property
+    def _meanings(self) -> dict[Config, Hashable]:
+        return {}
+
     def _key_of(self, member: Member) -> tuple[str | None, str]:
         """The key by which a member proves itself to its manager, or else what someone must give a new one."""
         manager = next(iter(self.system.pools.managers_of(member)), None)
@@ -108,10 +124,10 @@ class HTCondorOutfitter(Outfitter):
         directory = member and member.config.files.locate(member.value("LOCAL_CONFIG_DIR").text)
         if not managers or not directory or host.file(directory).kind != "directory":
             return None
-        settings = {"CONDOR_HOST": ", ".join(managers), **(host.variable(SETTINGS) or {})}
+        declared = {"CONDOR_HOST": ", ".join(managers), **(host.variable(SETTINGS) or {})}
         daemons = ", ".join(["MASTER", *sorted(DAEMON_OF[role] for role in roles)])
         path = f"{directory}/{_DECLARED}"
-        return Kit(path, declared={path: text("pool", settings={"DAEMON_LIST": daemons, **settings})})
+        return Kit(path, declared={path: text("pool", settings={"DAEMON_LIST": daemons, **declared})})
 
     def readers(self, kit: Kit, changed: Collection[str]) -> Collection[str]:
         return ("condor_master",)

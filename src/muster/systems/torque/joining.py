@@ -1,6 +1,7 @@
 """What a blank host needs to become a MOM or a submit host, of any PBS."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Hashable, Iterable
+from functools import cached_property
 
 from muster.formats.torque.products import PBS_CONF
 from muster.model.host import Host
@@ -10,6 +11,7 @@ from muster.rules.joining.outfitter import Kit, Outfitter
 from muster.rules.joining.supply import drop_ins
 from muster.systems.torque.model.facts import PbsFacts
 from muster.systems.torque.model.pbs import MOM, SUBMIT_HOST, Pbs
+from muster.systems.torque.model.reference import Reference
 from muster.systems.torque.model.system import Torque
 from muster.systems.torque.variables import HOME, SERVER
 
@@ -76,6 +78,16 @@ class PbsOutfitter(Outfitter):
             assumed=[path for path in paths if path not in host.record.files and model.file(path).kind == "absent"],
             obstacle="" if home == install.home else f"move its home from {home} to {install.home}, as on {model.name}",
         )
+
+    def meaning(self, model: Host) -> tuple[Hashable, Collection[str]]:
+        mom = self.system.moms.get(model)
+        if mom is None or mom.config is None:
+            return None, ()
+        return frozenset((key, self._reference.meaning(mom, key)) for key in self._reference.keys(mom)), [mom.path]
+
+    @cached_property
+    def _reference(self) -> Reference:
+        return Reference(self.system)
 
     def unlisted(self) -> Collection[Host]:
         pbs = self.system

@@ -123,8 +123,8 @@ class OutlierSearch:
         # A list of all hosts is the same text on each, and a path with the host's name in it has the same form.
         spelling: _Spelling = _text
         question = asked_by(_text)
-        if not question.majority and (by_form := asked_by(_general_text)).lead > question.lead:
-            spelling, question = _general_text, by_form
+        if not question.majority and (by_form := asked_by(general_text)).lead > question.lead:
+            spelling, question = general_text, by_form
         is_tie_a_fault = cache(partial(self._has_real_difference, question, name))
         for member in members:
             if why_no_vote(member.host) or is_declared(member, name):
@@ -162,7 +162,7 @@ class OutlierSearch:
 
     def _agree(self, one: Member, other: Member, name: str) -> bool:
         """Whether the values are the same, either in form or once each host's own name is filled in."""
-        general = {self._meaning(name, _general_text(each, name)) for each in (one, other)}
+        general = {self._meaning(name, general_text(each, name)) for each in (one, other)}
         concrete = {self._meaning(name, each.value(name, each.subsystem).text) for each in (one, other)}
         return len(general) == 1 or len(concrete) == 1
 
@@ -171,7 +171,7 @@ def _text(member: Member, name: str) -> str:
     return member.config.value(name, member.subsystem).text
 
 
-def _general_text(member: Member, name: str) -> str:
+def general_text(member: Member, name: str) -> str:
     """With stand-ins for the host's own name and address, however they got there."""
     text = _text(member, name)
     for own, stand_in in ((member.short_name, OWN_NAME), (member.address, OWN_ADDRESS)):
