@@ -19,7 +19,7 @@ def test_live_faults_are_found_and_the_keys_mode_is_repaired(cluster: Cluster) -
         Finding("munge-key-differs", ["c1"], KEY, None, "manual"),
         Finding("munge-key-refused", ["c2"], KEY, None, "safe"),
         Finding("slurm-conf-differs", ["c3"], "/run/slurm/conf/nodes.conf", 1, "manual"),
-        Finding("slurm-conf-differs", ["login1"], "/etc/slurm/slurm.conf", 15, "manual"),
+        Finding("slurm-conf-differs", ["login1"], "/etc/slurm/slurm.conf", 15, "review"),
         Finding("slurm-node-unresolved", ["ctl"], "/etc/slurm/nodes.conf", 3, "manual"),
     ]
     run("muster", "fix", "-i", cluster.inventory, "--apply", "--limit", "c2")
