@@ -38,7 +38,6 @@ def pbsnodes(**states):
         ("PBS_SERVER = head", MISREAD),
         ("export PBS_SERVER=head", MISREAD),
         ("PBS_SERVR=head", INVALID),
-        ("PBS_SERVER=CHANGE_THIS_TO_PBS_SERVER_HOSTNAME", INVALID),
         ("PBS_SERVER=n1", MISMATCH),
         ("PBS_SERVER=gone", MISMATCH),
     ],
@@ -46,9 +45,17 @@ def pbsnodes(**states):
 def test_a_server_that_the_programs_do_not_find(openpbs, line, rule):
     openpbs.swap("n2", PBS_CONF, SERVER, line)
     openpbs.fires(rule, "n2", PBS_CONF, 3)
-    if "CHANGE" not in line:
-        openpbs.heals()
-        assert f"\n{SERVER}\n" in openpbs.read("n2", PBS_CONF)
+    openpbs.heals()
+    assert f"\n{SERVER}\n" in openpbs.read("n2", PBS_CONF)
+
+
+def test_a_node_with_the_installers_placeholder_gets_its_peers_files(openpbs):
+    openpbs.swap("n2", PBS_CONF, SERVER, "PBS_SERVER=CHANGE_THIS_TO_PBS_SERVER_HOSTNAME")
+    (finding,) = openpbs.alarms()
+    assert (finding["rule"], [each["rule"] for each in finding["consequences"]]) == ("node-unconfigured", [INVALID])
+    assert (finding["related"][0]["path"], finding["related"][0]["line"]) == (PBS_CONF, 3)
+    openpbs.heals()
+    assert f"\n{SERVER}\n" in openpbs.read("n2", PBS_CONF)
 
 
 def test_lines_that_do_no_harm(openpbs):

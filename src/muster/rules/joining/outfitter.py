@@ -7,7 +7,7 @@ from typing import ClassVar
 from muster.model.claims import DaemonSystem
 from muster.model.cluster import Cluster
 from muster.model.host import Host
-from muster.model.terms import Service
+from muster.model.terms import Place, Service
 from muster.node.survey import Json
 from muster.rules.fixes import Text
 from muster.variables.schema import Variable
@@ -23,6 +23,7 @@ class Kit:
     declared: Mapping[str, Text] = field(default_factory=dict)  # By path: files that a template writes from values.
     keys: Mapping[str, Variable] = field(default_factory=dict)  # By path: the variable that can deliver each.
     facts: Json = field(default_factory=dict)  # By section: what its probe will record once the files are there.
+    evidence: Sequence[Place] = ()  # The host's own lines that show it to be blank.
     stale: Sequence[str] = ()  # The host's own files that would spoil these. They move into the run's backup.
     assumed: Sequence[str] = ()  # Paths that are not written, and that will be as on the model.
     services: tuple[Service, ...] = ()

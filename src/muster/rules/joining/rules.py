@@ -35,7 +35,7 @@ def nodes_have_their_files(cluster: Cluster, explained: Explained) -> Iterator[F
                 message=f"This host {needs} no configuration for {system.title}.",
                 severity=_severity(each),
                 detail=(each.reason.value * bool(role) + caveat).strip(),
-                related=[kit.model.at(kit.main)] if kit and kit.model else [],
+                related=[*kit.evidence, kit.model.at(kit.main)] if kit and kit.model else [],
                 fix=fix,
                 explains=supply.topics(cluster, system, host),
             )

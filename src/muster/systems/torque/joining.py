@@ -63,6 +63,7 @@ class PbsOutfitter(Outfitter):
         if host.exists(EQUIV) is Answer.NO and host is not model:
             paths.append(EQUIV)
         files = [path for path in (*paths, *drop_ins(model, ["pbs_mom", "pbs"])) if model.file(path).content]
+        blank = self.system.installs.get(host)
         home = host.variable(HOME) or (own.home if own else install.home)
         return Kit(
             install.config_path if install.config_path in files else next(iter(files), install.server_name_path),
@@ -75,6 +76,7 @@ class PbsOutfitter(Outfitter):
                     "config_path": install.config_path,
                 }
             },
+            evidence=[each.place for each in blank.default_servers] if blank else (),
             assumed=[path for path in paths if path not in host.record.files and model.file(path).kind == "absent"],
             obstacle="" if home == install.home else f"move its home from {home} to {install.home}, as on {model.name}",
         )
