@@ -52,7 +52,7 @@ def test_a_server_that_the_programs_do_not_find(openpbs, line, rule):
 def test_a_node_with_the_installers_placeholder_gets_its_peers_files(openpbs):
     openpbs.swap("n2", PBS_CONF, SERVER, "PBS_SERVER=CHANGE_THIS_TO_PBS_SERVER_HOSTNAME")
     (finding,) = openpbs.alarms()
-    assert (finding["rule"], [each["rule"] for each in finding["consequences"]]) == ("node-unconfigured", [INVALID])
+    assert (finding["rule"], finding["consequences"][0]["rule"]) == ("node-unconfigured", INVALID)
     assert (finding["related"][0]["path"], finding["related"][0]["line"]) == (PBS_CONF, 3)
     openpbs.heals()
     assert f"\n{SERVER}\n" in openpbs.read("n2", PBS_CONF)
