@@ -35,7 +35,11 @@ class Majority(Generic[V]):
 
 def likeness(host: Host) -> Hashable:
     """A value that is equal for hosts in the same groups whose names differ only in their digits."""
-    return host.group_label, re.sub("[0-9]+", "0", _label(host))
+    return host.group_label, without_numbers(_label(host))
+
+
+def without_numbers(name: str) -> str:
+    return re.sub("[0-9]+", "0", name)
 
 
 def series(host: Host) -> Hashable:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable
 from functools import cache
+from itertools import islice
 
 from muster.formats import lines
 from muster.model.cluster import Cluster
@@ -64,7 +65,7 @@ class Copier:
         holders = self._holders(path)
         if len(holders.get(model.file(path).content, ())) > 1:
             return set(model.peek(path, texts_of))
-        others = (hosts[0] for hosts, _ in zip(holders.values(), range(_MOST_COMPARED), strict=False))
+        others = (hosts[0] for hosts in islice(holders.values(), _MOST_COMPARED))
         return {line for each in others if each is not model for line in each.peek(path, texts_of)}
 
     def _find_holders(self, path: str) -> dict[str | None, list[Host]]:

@@ -10,12 +10,12 @@ from muster import discovery
 from muster.model.cluster import Cluster
 from muster.model.host import Host, short
 from muster.model.peers import PeerGroup, closest, likeness, series
-from muster.model.reference import NoVote, Question, Right, Tie, decide
+from muster.model.reference import NoVote, Question, Right, Tie, decide, first_golden
 from muster.model.scheduler import Scheduler
 from muster.model.terms import Answer
 from muster.rules.joining.copying import Copier
 from muster.rules.joining.outfitter import Kit, Outfitter
-from muster.variables.general import GOLDEN_HOST, ROLES
+from muster.variables.general import ROLES
 
 _FEWEST_OF_A_GROUP = 2
 
@@ -160,13 +160,10 @@ class _Search:
         if isinstance(right, Right) and right.witness:
             if kit := outfitter.kit_of(right.witness, host):
                 yield Newcomer(host, outfitter, roles, reason, kit, right)
-        elif host.variable(GOLDEN_HOST) and right is None and self._golden_is_unread(host):
+        elif right is None and first_golden(self._cluster, [host]) in self._cluster.unread:
             return
         elif (kit := outfitter.kit_without_peers(host, roles)) or right:
             yield Newcomer(host, outfitter, roles, reason, kit, right)
-
-    def _golden_is_unread(self, host: Host) -> bool:
-        return self._cluster.inventory[host.variable(GOLDEN_HOST)] in self._cluster.unread
 
     def _find_peers(
         self, like: Hashable, own: Hashable, label: Hashable, roles: frozenset[str], pool: str | None, kind: Hashable

@@ -24,8 +24,7 @@ def nodes_have_their_files(cluster: Cluster, explained: Explained) -> Iterator[F
     for host, newcomers in cluster.part(Newcomers).by_host.items():
         for each in newcomers:
             system = each.outfitter.system_type
-            fix = supply.repair(cluster, system, host)
-            if fix is None or explained.covers(host.name, blank_topic(system)):
+            if explained.covers(host.name, blank_topic(system)) or not (fix := supply.repair(cluster, system, host)):
                 continue
             kit, role = each.kit, " and ".join(sorted(each.roles))
             needs = f"should have the role {role}, and has" if role else "has, unlike its peers,"

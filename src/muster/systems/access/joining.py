@@ -15,7 +15,7 @@ from muster.rules.commands import command
 from muster.rules.fixes import text
 from muster.rules.joining.outfitter import Kit, Outfitter
 from muster.systems.access.facts import PamFacts, SssdFacts
-from muster.systems.access.model.identities import sources
+from muster.systems.access.model.identities import NSSWITCH, sources
 from muster.systems.access.model.sssd.config import Config, paths_of
 from muster.systems.access.model.sssd.meanings import are_alike, meaning
 from muster.systems.access.model.sssd.options import PASSWORD
@@ -24,7 +24,6 @@ from muster.systems.access.model.users.conditions import Condition
 from muster.systems.access.rules.repairs import is_owned_by_authselect
 from muster.systems.access.variables import ACCESS_FILTER, BIND_PASSWORD, DOMAIN, SETTINGS
 
-NSSWITCH = "/etc/nsswitch.conf"
 _PROFILE_WORD = re.compile(r"\w[\w./-]*", re.ASCII)
 
 

@@ -12,10 +12,9 @@ from muster.rules.joining.supply import drop_ins
 from muster.systems.torque.model.facts import PbsFacts
 from muster.systems.torque.model.pbs import MOM, SUBMIT_HOST, Pbs
 from muster.systems.torque.model.reference import Reference
+from muster.systems.torque.model.submission import EQUIV
 from muster.systems.torque.model.system import Torque
 from muster.systems.torque.variables import HOME, SERVER
-
-EQUIV = "/etc/hosts.equiv"
 
 
 class PbsOutfitter(Outfitter):

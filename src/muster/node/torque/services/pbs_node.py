@@ -10,6 +10,7 @@ from ...services import Service
 from ...survey import Json
 
 FORESEEN = "foreseen_nodes"
+NODE_NAME = re.compile(r"[a-z][a-z0-9._-]*")
 _TIME_LIMIT = 60
 
 
@@ -21,7 +22,7 @@ class PbsNode(Service):
     def __init__(self, options: Dict[str, str], state_directory: str = "") -> None:
         super().__init__(options, state_directory)
         self._name, attributes = options["name"], options.get("attributes", "")
-        if not re.fullmatch(r"[a-z][a-z0-9._-]*", self._name) or not re.fullmatch(r"(np=[0-9]+)?", attributes):
+        if not NODE_NAME.fullmatch(self._name) or not re.fullmatch(r"(np=[0-9]+)?", attributes):
             raise ValueError("the service pbs_node can't create {} {}".format(self._name, attributes))
         self._creation = " ".join(filter(None, ("create node", self._name, attributes)))
 

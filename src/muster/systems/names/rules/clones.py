@@ -12,7 +12,7 @@ from muster.model import storage
 from muster.model.cluster import Cluster
 from muster.model.host import Host, short
 from muster.model.names import is_host_local
-from muster.model.peers import peer_groups
+from muster.model.peers import peer_groups, without_numbers
 from muster.model.resolution import resolve
 from muster.model.terms import Answer, Place, service
 from muster.node.names.services.hostname import RENAMED
@@ -38,7 +38,7 @@ def _rename(cluster: Cluster, host: Host, wrong: str) -> Fix:
         if cluster.names.leads_to(name, host)
         or (host.interfaces is None and resolve(host, name).address)
         or resolve(host, name).doubt
-        or (resolve(host, name).is_missing and _without_digits(short(name)) == _without_digits(short(wrong)))
+        or (resolve(host, name).is_missing and without_numbers(short(name)) == without_numbers(short(wrong)))
     )
     name = next((name for name in known if short(name) != short(wrong) and _HOSTNAME.fullmatch(name)), None)
     if not name:
@@ -55,10 +55,6 @@ def _rename(cluster: Cluster, host: Host, wrong: str) -> Fix:
     fix = Fix(FixClass.REVIEW, f"set the hostname to {name}", ROLE, tuple(changes), services, afterwards=afterwards)
     is_new_name = host.interfaces is not None and not cluster.names.leads_to(name, host)
     return once_manual(fix) if is_new_name and resolve(host, name).is_missing else fix
-
-
-def _without_digits(name: str) -> str:
-    return re.sub("[0-9]+", "0", name)
 
 
 def _with_same_hostname(cluster: Cluster, host: Host) -> list[Host]:

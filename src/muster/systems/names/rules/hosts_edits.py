@@ -12,7 +12,7 @@ from muster.rules.fixes import Edit, Fix, FixClass, Text, append, disabled, manu
 ROLE = "host_trust"
 
 
-def _line(address: str, names: Sequence[str], comment: str = "") -> Text:
+def hosts_line(address: str, names: Sequence[str], comment: str = "") -> Text:
     return text("hosts_line", address=address, names=list(names), comment=comment)
 
 
@@ -58,15 +58,19 @@ def repoint(
         lost = [name for name in gone if name.lower() in own and all(each in entries for each in named(name.lower()))]
         is_owners_line = all(name.lower() in own or name.lower() not in cluster.names.owners for name in entry.names)
         if lost and is_owners_line and not is_loopback(entry.ipv4 or "") and not to_append:
-            changes.append(replace(place, _line(address, entry.names, entry.comment)))
+            changes.append(replace(place, hosts_line(address, entry.names, entry.comment)))
             continue
         if any(name.lower() not in own for name in gone):
             kind = FixClass.REVIEW
         to_append |= dict.fromkeys(lost)
-        new = _line(entry.address, kept, entry.comment) if kept else disabled(viewer.line_text(HOSTS, entry.line) or "")
+        new = (
+            hosts_line(entry.address, kept, entry.comment)
+            if kept
+            else disabled(viewer.line_text(HOSTS, entry.line) or "")
+        )
         changes.append(replace(place, new))
     if to_append:
-        changes.append(append(HOSTS, _line(address, sorted(to_append, key=lambda name: "." not in name))))
+        changes.append(append(HOSTS, hosts_line(address, sorted(to_append, key=lambda name: "." not in name))))
     return _fix(cluster, viewer, kind, "give the name its host's own address", changes)
 
 
@@ -82,7 +86,7 @@ def add_name(cluster: Cluster, viewer: Host, owner: Host, name: str, address: st
         # The first name is the canonical one, and other programs rely on it: it changes only if it is not the owner's.
         is_own = entry.names[0].lower() in cluster.names.of(owner)
         merged = [*entry.names, *names] if is_own else [*names, *entry.names]
-        change = replace(viewer.at(HOSTS, entry.line), _line(entry.address, merged, entry.comment))
+        change = replace(viewer.at(HOSTS, entry.line), hosts_line(entry.address, merged, entry.comment))
     else:
-        change = append(HOSTS, _line(address, names))
+        change = append(HOSTS, hosts_line(address, names))
     return _fix(cluster, viewer, FixClass.REVIEW, "add the name to /etc/hosts", [change])

@@ -16,7 +16,7 @@ from muster.rules.fixes import Edit, Fix, FixClass, append, text
 from muster.rules.joining.copying import address_beside, own_label, renamed
 from muster.rules.joining.newcomers import Newcomers
 from muster.systems.names.model import NameService
-from muster.systems.names.rules.hosts_edits import ROLE
+from muster.systems.names.rules.hosts_edits import ROLE, hosts_line
 
 EQUIV = "/etc/hosts.equiv"
 
@@ -119,7 +119,7 @@ class _Spread:
             names = [new for old, new in pairs if new != old]
             is_known = any(viewer.hosts_table.named(name.lower()) for name in names)
             if address and names and not is_known and not resolve(viewer, names[0]).address:
-                found.append(append(HOSTS, text("hosts_line", address=address, names=names, comment="")))
+                found.append(append(HOSTS, hosts_line(address, names)))
         return found
 
     def _lacking_lines(self, host: Host, model: Host) -> list[Edit]:
@@ -134,7 +134,7 @@ class _Spread:
             is_known = any(table.named(name.lower()) for name in entry.names)
             is_own = is_loopback(entry.ipv4 or "") and short(entry.names[0]) != "localhost"
             if entry.ipv4 and not (is_told or is_known or is_own):
-                found.append(append(HOSTS, text("hosts_line", address=entry.address, names=entry.names, comment="")))
+                found.append(append(HOSTS, hosts_line(entry.address, entry.names)))
         return found
 
     def _trusting(self, viewer: Host, host: Host) -> list[hosts_equiv.Entry]:

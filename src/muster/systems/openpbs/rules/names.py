@@ -1,6 +1,5 @@
 """The names by which OpenPBS's hosts know their server, and the server its nodes."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,6 +10,7 @@ from muster.model.host import Host, short
 from muster.model.resolution import resolve
 from muster.model.scheduler_view import STOPS_JOBS
 from muster.model.terms import Answer, service
+from muster.node.torque.services.pbs_node import NODE_NAME
 from muster.rules.findings import Finding, Requirement, Severity, name_topic, rule
 from muster.rules.fixes import Fix, FixClass, manual
 from muster.rules.requirements import ADDRESSES, HOSTNAME, SERVER_READ
@@ -206,7 +206,7 @@ def moms_are_nodes(cluster: Cluster) -> Iterator[Finding]:
 
 def _creation(cluster: Cluster, server: Server, host: Host, name: str, is_like_nodes: bool) -> Fix:
     """Only a running server can be told, and only of a name that it resolves."""
-    is_own = name in cluster.names.of(host) and re.fullmatch(r"[a-z][a-z0-9._-]*", name)
+    is_own = name in cluster.names.of(host) and NODE_NAME.fullmatch(name)
     is_running = server.install.is_running("pbs_server") is Answer.YES
     if not (is_like_nodes and is_own and is_running and resolve(server.host, name).address):
         return manual(f"run {qmgr('create node {}', name)} on the server")

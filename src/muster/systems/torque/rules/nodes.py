@@ -1,6 +1,5 @@
 """Faults in the server's nodes file."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -16,6 +15,7 @@ from muster.model.resolution import resolve
 from muster.model.setting_faults import faults_of
 from muster.model.settings import Written
 from muster.model.terms import Answer, service
+from muster.node.torque.services.pbs_node import NODE_NAME
 from muster.rules.findings import Finding, Severity, rule
 from muster.rules.fixes import (
     Edit,
@@ -230,7 +230,7 @@ def _name_for(cluster: Cluster, server: Server, host: Host) -> str | None:
     """A name that the server resolves to the host, as long or short as the names in its nodes file."""
     is_full = bool(server.nodes) and "." in server.nodes[0].name
     names = sorted(cluster.names.of(host), key=lambda name: ("." in name) != is_full)
-    usable = (name for name in names if re.fullmatch(r"[a-z][a-z0-9._-]*", name))
+    usable = (name for name in names if NODE_NAME.fullmatch(name))
     return next((name for name in usable if not resolve(server.host, name).is_missing), None)
 
 
